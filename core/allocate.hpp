@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "rabbet/buffer.hpp"
+#include "rabbet/memory.hpp"
+
+namespace rabbet {
+
+using BudgetPtr = std::shared_ptr<MemoryBudget>;
+
+/// Vector loops may read and write this many bytes past the end of any allocation.
+inline constexpr std::size_t allocation_padding = 64;
+
+/// Uninitialised host memory, aligned to 64 bytes and charged to `budget` until it is freed.
+Buffer<std::byte> allocate_bytes(const BudgetPtr& budget, std::size_t bytes);
+
+template <class T>
+Buffer<T> allocate(const BudgetPtr& budget, std::size_t count) {
+  static_assert(std::is_trivially_copyable_v<T>);
+  const auto bytes = allocate_bytes(budget, count * sizeof(T));
+  return {reinterpret_cast<T*>(bytes.data()), count, bytes.owner()};
+}
+
+/// One owner for several buffers.
+inline Owner own_all(std::vector<Owner> owners) {
+  return std::make_shared<std::vector<Owner>>(std::move(owners));
+}
+
+}  // namespace rabbet

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory>
+
+#include "core/context.hpp"
+#include "core/selection.hpp"
+#include "rabbet/table.hpp"
+
+namespace rabbet::cpu {
+
+/// Copies chosen rows of one column of any type. Any number of threads may use one at once.
+class ColumnGather {
+ public:
+  virtual ~ColumnGather() = default;
+
+  /// A new array of the column's type, charged to `context.results`; `no_row` gives NULL. Runs on
+  /// the calling thread. Throws `ChunkTooLarge` if the rows do not fit one array.
+  virtual Array take(const Context& context, const Selection& rows) const = 0;
+};
+
+/// Does the work that is needed once per column, such as merging its chunks' dictionaries. It keeps
+/// the column alive. A result points into the column's buffers (a dictionary's values, say) only
+/// where the column has an owner.
+std::unique_ptr<ColumnGather> make_gather(const Context& context, Column column);
+
+}  // namespace rabbet::cpu
