@@ -1,0 +1,36 @@
+set(INSTALL_GTEST OFF)
+rabbet_require(GTest VERSION 1.12
+  URL https://github.com/google/googletest/archive/refs/tags/v1.15.2.tar.gz)
+
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS cpp/*.cpp)
+add_executable(rabbet_tests ${test_sources})
+target_include_directories(rabbet_tests PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(rabbet_tests PRIVATE rabbet::rabbet GTest::gmock GTest::gtest_main)
+
+# Test bodies are slow to optimise and quick to run. The reference and the generators loop over
+# millions of values, so they alone are optimised.
+file(GLOB support_sources CONFIGURE_DEPENDS cpp/support/*.cpp)
+target_compile_options(rabbet_tests PRIVATE -O0)
+set_source_files_properties(${support_sources} PROPERTIES COMPILE_OPTIONS -O1)
+
+# A few shards let `ctest -j` use several cores without starting a process for each test.
+set(shards 4)
+foreach(shard RANGE 1 ${shards})
+  math(EXPR index "${shard} - 1")
+  add_test(NAME cpp_${shard}_of_${shards} COMMAND rabbet_tests --gtest_brief=1)
+  set_tests_properties(cpp_${shard}_of_${shards} PROPERTIES
+    ENVIRONMENT "GTEST_TOTAL_SHARDS=${shards};GTEST_SHARD_INDEX=${index}")
+endforeach()
+
+# These need minutes and up to 6 GB: `ctest -C slow -R cpp_slow`.
+add_test(NAME cpp_slow CONFIGURATIONS slow
+  COMMAND rabbet_tests --gtest_also_run_disabled_tests --gtest_filter=*DISABLED_Slow*)
+
+# Without optimisation nothing is inlined, and sanitizers add symbols of their own.
+if(CMAKE_BUILD_TYPE MATCHES "^(Release|RelWithDebInfo|MinSizeRel)$"
+   AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize|--coverage"
+   AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|aarch64|arm64")
+  add_test(NAME simd_symbols
+    COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} "-DOBJECTS=$<TARGET_OBJECTS:rabbet>"
+            -P ${CMAKE_CURRENT_SOURCE_DIR}/simd_symbols.cmake)
+endif()
