@@ -7,7 +7,13 @@ namespace rabbet {
 
 // Exchange through Arrow's C interface, without a copy. An import takes over its arguments and
 // marks them released, even when it throws. An export keeps alive whatever it points to.
+//
+// An import checks structure, but no more than the first and last offsets of the data. It throws
+// `ValueError` for a malformed structure or for types nested more than 64 deep, and `IoError` when
+// a stream fails. Only a buffer that is not aligned for its values (to 8 bytes at most) is copied.
 
+/// Reads a stream of record batches, one for each call of `next`.
+BatchStream import_stream(ArrowArrayStream* stream);
 /// Reads a stream of record batches to its end.
 Table import_table(ArrowArrayStream* stream);
 /// Reads one record batch (a struct array).
@@ -17,6 +23,8 @@ Table import_table(ArrowSchema* schema, ArrowArray* array);
 Column import_column(ArrowArrayStream* stream);
 Column import_column(ArrowSchema* schema, ArrowArray* array);
 
+/// An exception from `next` ends the stream, and becomes its error message.
+void export_stream(BatchStream batches, ArrowArrayStream* out);
 void export_table(Table table, ArrowArrayStream* out);
 void export_column(Column column, ArrowArrayStream* out);
 void export_array(const Array& array, ArrowSchema* schema, ArrowArray* out);

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
+#include <optional>
 #include <ranges>
 #include <span>
 #include <string>
@@ -105,6 +107,17 @@ struct Table {
 
   /// The same data without its owners, so that no result shares it. Keep this table meanwhile.
   Table borrowed() const;
+};
+
+/// A table that is read once, a batch at a time.
+struct BatchStream {
+  Schema schema;
+  std::function<std::optional<Batch>()> next;  ///< Gives nothing after the last batch.
+
+  /// Lets go of each batch as it is read.
+  static BatchStream of(Table table);
+  /// Reads all the batches that remain.
+  Table collect();
 };
 
 }  // namespace rabbet

@@ -55,6 +55,7 @@ struct Type {
   std::string zone;             ///< Empty for a naive timestamp.
   std::vector<Field> children;  ///< A dictionary has one: its values.
   bool ordered = false;         ///< An ordered dictionary, or a map with sorted keys.
+  std::vector<int> type_codes;  ///< A union has one for each child.
   std::string extension;
   std::string extension_metadata;
 };
