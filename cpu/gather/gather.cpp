@@ -1,0 +1,35 @@
+#include "cpu/gather/gather.hpp"
+
+#include "cpu/gather/layout_gather.hpp"
+
+namespace rabbet::cpu {
+
+GatherPtr make_layout_gather(const Context& context, Column column, Dictionaries dictionaries) {
+  switch (column.type->layout) {
+    case Layout::bytes: return make_bytes_gather(std::move(column));
+    case Layout::view: return make_view_gather(std::move(column));
+    case Layout::dictionary:
+      return make_dictionary_gather(context, std::move(column), dictionaries);
+    case Layout::list:
+    case Layout::list_view:
+    case Layout::fixed_list: return make_list_gather(context, std::move(column), dictionaries);
+    case Layout::structure:
+    case Layout::sparse_union:
+    case Layout::dense_union: return make_record_gather(context, std::move(column), dictionaries);
+    case Layout::run_end: return make_run_end_gather(context, std::move(column), dictionaries);
+    default: return make_flat_gather(std::move(column));
+  }
+}
+
+std::unique_ptr<ColumnGather> make_gather(const Context& context, Column column,
+                                          Dictionaries dictionaries) {
+  return make_layout_gather(context, std::move(column), dictionaries);
+}
+
+Array null_array(const Context& context, const TypePtr& type, std::size_t rows) {
+  Ranges missing(context, 1);
+  missing.add_missing(rows);
+  return make_layout_gather(context, Column(type, {}), Dictionaries::whole)->copy(context, missing);
+}
+
+}  // namespace rabbet::cpu

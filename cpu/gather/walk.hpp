@@ -1,0 +1,58 @@
+#pragma once
+
+// Visiting a list of rows ahead of their cache misses.
+
+#include <cstddef>
+
+#include "core/chunk_locator.hpp"
+#include "core/selection.hpp"
+
+namespace rabbet::cpu {
+
+using Place = ChunkLocator::Place;
+
+/// How many rows ahead of its use a value is prefetched.
+inline constexpr std::size_t lookahead = 32;
+
+/// Whether prefetching repays its instructions: the source outgrows the nearest caches, and the
+/// hardware cannot guess the rows.
+inline bool prefetch_pays(const Selection& rows, std::size_t source_rows, std::size_t width) {
+  constexpr std::size_t cached_bytes = std::size_t{512} << 10;
+  if (source_rows * width <= cached_bytes || rows.size <= lookahead) return false;
+  if (!rows.ascending) return true;
+  return std::size_t{rows.rows[rows.size - 1] - rows.rows[0]} * width > rows.size * 64;
+}
+
+/// Row 0 in place of `no_row`, without a branch, so that a loop can read first and mask afterwards.
+inline RowId readable(RowId row) { return row & -RowId{row != no_row}; }
+
+/// The locator of a column with one chunk.
+struct OnlyChunk {
+  Place locate(std::size_t row) const { return {0, row}; }
+};
+
+/// Calls `visit(i, place)` for each of a list of rows, with row 0's place for `no_row`. With
+/// `prefetch`, `address(place)` has been asked for well before.
+template <class Locator, class Address, class Visit>
+[[gnu::always_inline]] inline void walk(const Locator& locator, const Selection& rows,
+                                        bool prefetch, Address address, Visit visit) {
+  const RowId* ids = rows.rows.data();
+  const std::size_t count = rows.size;
+  std::size_t i = 0;
+  if (prefetch && count > lookahead) {
+    Place ahead[lookahead];
+    const auto fetch = [&](std::size_t at) {
+      const Place place = locator.locate(readable(ids[at]));
+      __builtin_prefetch(address(place));
+      ahead[at % lookahead] = place;
+    };
+    for (std::size_t at = 0; at < lookahead; ++at) fetch(at);
+    for (; i + lookahead < count; ++i) {
+      visit(i, ahead[i % lookahead]);
+      fetch(i + lookahead);
+    }
+  }
+  for (; i < count; ++i) visit(i, locator.locate(readable(ids[i])));
+}
+
+}  // namespace rabbet::cpu
