@@ -44,8 +44,8 @@ class BytesGather final : public LayoutGather {
       total += pieces[count++].size();
     }
     check_offset(*source_.type(), sizeof(Offset), total);
-    return make_array(source_.type(), rows.rows(), nulls_.validity(context, rows), offsets,
-                      concatenate(context, {pieces.data(), count}, total));
+    return owning_array(source_.type(), rows.rows(), nulls_.validity(context, rows), offsets,
+                        concatenate(context, {pieces.data(), count}, total));
   }
 
  private:

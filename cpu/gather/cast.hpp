@@ -11,4 +11,7 @@ namespace rabbet::cpu {
 /// `ChunkTooLarge` if the values do not fit one array.
 Array cast(const Context& context, const Array& array, const TypePtr& target);
 
+/// The same for each chunk, split where it would not fit one array.
+Column cast(const Context& context, const Column& column, const TypePtr& target);
+
 }  // namespace rabbet::cpu

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <optional>
+#include <unordered_map>
+#include <utility>
 #include <vector>
 
-#include "core/text.hpp"
 #include "cpu/gather/layout_gather.hpp"
 #include "cpu/gather/slots.hpp"
 #include "cpu/gather/value_set.hpp"
@@ -84,17 +85,26 @@ class DictionaryGather final : public LayoutGather {
     });
   }
 
-  /// The chunks' dictionaries, less those that repeat the one before. Numbers their values if there
-  /// are several.
+  /// The chunks' dictionaries, less those that repeat the one before, or one in the same memory.
+  /// Numbers their values if there are several.
   Column find_dictionaries(const Context& context) {
     Column distinct(source_.type()->children[0].type, {});
     std::vector<std::size_t> positions;
-    const Array* previous = nullptr;
+    std::unordered_map<const void*, std::size_t> chunk_at;
     for (const Array& chunk : source_.chunks()) {
       const Array& values = chunk.children[0];
-      if (!previous || !same_values(*previous, values)) distinct.chunks.push_back(values);
-      previous = &values;
-      positions.push_back(distinct.chunks.size() - 1);
+      const std::size_t index = positions.size();
+      std::size_t twin = index - 1;
+      if (index > 0 && values.buffers.size() > 1) {
+        const auto [entry, is_new] = chunk_at.emplace(values.buffers[1], index);
+        if (!is_new) twin = std::exchange(entry->second, index);
+      }
+      if (index > 0 && same_values(source_[twin].children[0], values)) {
+        positions.push_back(positions[twin]);
+      } else {
+        positions.push_back(distinct.chunks.size());
+        distinct.chunks.push_back(values);
+      }
     }
     size_ = distinct.rows();
     if (distinct.chunks.size() < 2) return distinct;
@@ -113,7 +123,7 @@ class DictionaryGather final : public LayoutGather {
                  ForEachChunk for_each_chunk) const {
     const Bitmap validity = nulls_.validity(context, rows);
     const auto slots = codes_.gather(context, rows);
-    Array array = make_array(source_.type(), count, validity, slots);
+    Array array = owning_array(source_.type(), count, validity, slots);
     with_unsigned(source_.type()->width, [&]<class Code>(Code) {
       const std::span codes(reinterpret_cast<Code*>(slots.data()), count);
       if (numbers_.empty()) check(codes, validity);
@@ -157,11 +167,7 @@ class DictionaryGather final : public LayoutGather {
   /// A dictionary of just these values. Turns their numbers into its codes.
   Array keep_used(const Context& context, const Buffer<RowId>& numbers) const {
     const Buffer<RowId> used = renumber(context, numbers, size_);
-    if (used.size() > capacity_) {
-      throw ChunkTooLarge("one array of type " + to_string(*source_.type()) + " cannot have " +
-                          format_count(used.size()) + " different values; its codes allow " +
-                          format_count(capacity_));
-    }
+    check_codes(*source_.type(), used.size());
     if (!numbers_.empty()) {
       for (RowId& number : used) number = rows_[number];
     }

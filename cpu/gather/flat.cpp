@@ -11,12 +11,12 @@ class NullGather final : public LayoutGather {
   using LayoutGather::LayoutGather;
 
   Array copy(const Context&, const Ranges& rows) const override {
-    return make_array(source_.type(), rows.rows());
+    return owning_array(source_.type(), rows.rows());
   }
 
  private:
   Array pick(const Context&, const Selection& rows) const override {
-    return make_array(source_.type(), rows.size);
+    return owning_array(source_.type(), rows.size);
   }
 };
 
@@ -28,14 +28,14 @@ class ValueGather final : public LayoutGather {
       : LayoutGather(std::move(column)), values_(source_, arguments...) {}
 
   Array copy(const Context& context, const Ranges& rows) const override {
-    return make_array(source_.type(), rows.rows(), nulls_.validity(context, rows),
-                      values_.gather(context, rows));
+    return owning_array(source_.type(), rows.rows(), nulls_.validity(context, rows),
+                        values_.gather(context, rows));
   }
 
  private:
   Array pick(const Context& context, const Selection& rows) const override {
-    return make_array(source_.type(), rows.size, nulls_.validity(context, rows),
-                      values_.gather(context, rows));
+    return owning_array(source_.type(), rows.size, nulls_.validity(context, rows),
+                        values_.gather(context, rows));
   }
 
   const Values values_;

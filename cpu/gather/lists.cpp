@@ -30,7 +30,7 @@ class ListGather final : public LayoutGather {
       const std::size_t first = range.missing() ? 0 : source_[range.chunk].offset + range.first;
       items.add(range.chunk, first * width, range.count * width);
     }
-    return make_array(source_.type(), rows.rows(), validity);
+    return owning_array(source_.type(), rows.rows(), validity);
   }
 
   /// Lays the rows' items end to end. A NULL row has none.
@@ -55,10 +55,10 @@ class ListGather final : public LayoutGather {
       offsets[i + 1] = static_cast<Offset>(items.rows());
     });
     check_offset(*source_.type(), sizeof(Offset), items.rows());
-    if (!has_sizes) return make_array(source_.type(), count, validity, offsets);
+    if (!has_sizes) return owning_array(source_.type(), count, validity, offsets);
     const auto sizes = allocate<Offset>(context.results, count);
     for (std::size_t i = 0; i < count; ++i) sizes[i] = offsets[i + 1] - offsets[i];
-    return make_array(source_.type(), count, validity, offsets, sizes);
+    return owning_array(source_.type(), count, validity, offsets, sizes);
   }
 
   const GatherPtr items_;

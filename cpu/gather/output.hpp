@@ -33,7 +33,7 @@ void for_each_null(const Bitmap& validity, std::size_t rows, Visit visit) {
 
 /// An array that owns the given buffers.
 template <class... T>
-Array make_array(TypePtr type, std::size_t length, const Buffer<T>&... buffers) {
+Array owning_array(TypePtr type, std::size_t length, const Buffer<T>&... buffers) {
   Array array{std::move(type), length, 0, {buffers.data()...}, {}, {}};
   if (((buffers.owner() != nullptr) + ... + 0) > 1) {
     array.owner = own_all({buffers.owner()...});
@@ -47,6 +47,9 @@ Array make_array(TypePtr type, std::size_t length, const Buffer<T>&... buffers) 
 
 /// Throws `ChunkTooLarge` unless the signed offsets, of `width` bytes, of a `type` reach `last`.
 void check_offset(const Type& type, int width, std::size_t last);
+
+/// Throws `ChunkTooLarge` unless a dictionary type has a code for each of so many values.
+void check_codes(const Type& type, std::size_t values);
 
 /// Calls `run` with a zero of the unsigned type of `width` bytes.
 template <class Run>

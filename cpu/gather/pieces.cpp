@@ -76,7 +76,8 @@ Array array_of_pieces(const Context& context, const TypePtr& type, std::span<con
       offsets[i + 1] = static_cast<Offset>(total += pieces[i].size());
     }
     check_offset(*type, type->width, total);
-    return make_array(type, pieces.size(), validity, offsets, concatenate(context, pieces, total));
+    return owning_array(type, pieces.size(), validity, offsets,
+                        concatenate(context, pieces, total));
   });
 }
 
@@ -100,7 +101,7 @@ Array finish_views(const Context& context, const TypePtr& type, const Buffer<Byt
   }
   const auto data = concatenate(context, pieces, total);
   const auto sizes = allocate<std::uint64_t>(context.results, starts.size());
-  Array array = make_array(type, views.size(), validity, views, data, sizes);
+  Array array = owning_array(type, views.size(), validity, views, data, sizes);
   array.buffers.resize(2);
   for (std::size_t i = 0; i < starts.size(); ++i) {
     sizes[i] = (i + 1 < starts.size() ? starts[i + 1] : total) - starts[i];

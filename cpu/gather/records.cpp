@@ -28,14 +28,14 @@ class StructGather final : public RecordGather {
   using RecordGather::RecordGather;
 
   Array copy(const Context& context, const Ranges& rows) const override {
-    Array array = make_array(source_.type(), rows.rows(), nulls_.validity(context, rows));
+    Array array = owning_array(source_.type(), rows.rows(), nulls_.validity(context, rows));
     for (const GatherPtr& field : fields_) array.children.push_back(field->copy(context, rows));
     return array;
   }
 
  private:
   Array pick(const Context& context, const Selection& rows) const override {
-    Array array = make_array(source_.type(), rows.size, nulls_.validity(context, rows));
+    Array array = owning_array(source_.type(), rows.size, nulls_.validity(context, rows));
     for (const GatherPtr& field : fields_) array.children.push_back(field->take(context, rows));
     return array;
   }
@@ -60,8 +60,8 @@ class UnionGather final : public RecordGather {
       parts[slot.child].add(chunk, slot.row, 1);
     });
     for (const Ranges& part : parts) check_offset(type, sizeof(std::int32_t), part.rows());
-    Array array = dense ? make_array(source_.type(), rows.rows(), codes, offsets)
-                        : make_array(source_.type(), rows.rows(), codes);
+    Array array = dense ? owning_array(source_.type(), rows.rows(), codes, offsets)
+                        : owning_array(source_.type(), rows.rows(), codes);
     for (std::size_t i = 0; i < fields_.size(); ++i) {
       array.children.push_back(fields_[i]->copy(context, dense ? parts[i] : rows));
     }

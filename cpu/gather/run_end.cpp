@@ -17,14 +17,14 @@ class RunEndGather final : public LayoutGather {
     const TypePtr& end_type = source_.type()->children[0].type;
     check_offset(*source_.type(), end_type->width, rows.rows());
     Ranges runs(context, rows.size());
-    Array array = make_array(source_.type(), rows.rows());
+    Array array = owning_array(source_.type(), rows.rows());
     array.children.push_back(with_unsigned(end_type->width, [&]<class End>(End) {
       const auto found = context.allocate<End>(rows.rows());
       for_each_run(rows, runs,
                    [&](std::size_t end) { found[runs.rows() - 1] = static_cast<End>(end); });
       const auto ends = allocate<End>(context.results, runs.rows());
       std::copy_n(found.data(), runs.rows(), ends.data());
-      return make_array(end_type, runs.rows(), Bitmap{}, ends);
+      return owning_array(end_type, runs.rows(), Bitmap{}, ends);
     }));
     array.children.push_back(values_->copy(context, runs));
     return array;

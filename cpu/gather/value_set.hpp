@@ -27,6 +27,9 @@ class ValueSet {
   /// For each number, the first row that had it, counting through all the arrays added.
   Buffer<RowId> first_rows() const { return first_rows_.slice(0, size_); }
 
+  /// `no_row` if no value was NULL.
+  RowId null_number() const { return null_number_; }
+
  private:
   struct Slot {
     std::uint32_t hash;
