@@ -5,6 +5,7 @@
 
 #include "core/text.hpp"
 #include "rabbet/error.hpp"
+#include "rabbet/workload.hpp"
 
 namespace rabbet {
 namespace {
@@ -36,6 +37,10 @@ template <>
 constexpr auto spellings<Cardinality> = words("validation", "m:m", "1:1", "1:m", "m:1");
 template <>
 constexpr auto spellings<Order> = words("order", "any", "left");
+template <>
+constexpr auto spellings<KeyType> = words("key type", "int32", "int64", "text");
+template <>
+constexpr auto spellings<RowOrder> = words("row order", "shuffled", "sorted", "clustered");
 
 }  // namespace
 
@@ -67,5 +72,7 @@ RABBET_SPELL(Simd);
 RABBET_SPELL(Comparison);
 RABBET_SPELL(Cardinality);
 RABBET_SPELL(Order);
+RABBET_SPELL(KeyType);
+RABBET_SPELL(RowOrder);
 
 }  // namespace rabbet

@@ -9,6 +9,8 @@
 #include "rabbet/memory.hpp"
 #include "rabbet/options.hpp"
 #include "rabbet/plan.hpp"
+#include "rabbet/sweep.hpp"
 #include "rabbet/system.hpp"
 #include "rabbet/table.hpp"
 #include "rabbet/type.hpp"
+#include "rabbet/workload.hpp"
