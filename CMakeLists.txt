@@ -5,6 +5,8 @@ option(RABBET_TESTS "Build the tests" OFF)
 option(RABBET_BENCHMARKS "Build the benchmarks" OFF)
 option(RABBET_EXAMPLES "Build the examples" OFF)
 option(RABBET_PYTHON "Build the Python extension" OFF)
+option(RABBET_SANITIZE "Build with AddressSanitizer, UBSan and assertions" OFF)
+option(RABBET_INSTALL "Install the library for find_package" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -13,6 +15,11 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 include(cmake/Dependencies.cmake)
+
+if(RABBET_SANITIZE)
+  string(APPEND CMAKE_CXX_FLAGS " -fsanitize=address,undefined -fno-sanitize-recover=all")
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-O1;-g1;-UNDEBUG;-D_GLIBCXX_ASSERTIONS>")
+endif()
 
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>")
 
@@ -26,7 +33,8 @@ target_compile_features(rabbet PUBLIC cxx_std_20)
 target_include_directories(rabbet
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>
   PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(rabbet PRIVATE TBB::tbb $<BUILD_INTERFACE:xsimd>)
+target_link_libraries(rabbet PRIVATE
+  $<BUILD_INTERFACE:TBB::tbb> $<INSTALL_INTERFACE:rabbet::tbb> $<BUILD_INTERFACE:xsimd>)
 set_source_files_properties(exec/system.cpp PROPERTIES
   COMPILE_DEFINITIONS RABBET_VERSION="${PROJECT_VERSION}")
 
@@ -38,6 +46,9 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   target_sources(rabbet PRIVATE cpu/simd/neon.cpp)
 endif()
 
+if(RABBET_INSTALL)
+  include(cmake/Install.cmake)
+endif()
 if(RABBET_TESTS)
   enable_testing()
   add_subdirectory(tests)

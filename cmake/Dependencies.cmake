@@ -2,9 +2,12 @@
 # installed copy first, else conda-forge's where a conda client is on PATH, else the upstream source.
 include(FetchContent)
 
+set(RABBET_DEPENDENCY_DIR "${PROJECT_BINARY_DIR}/_conda" CACHE PATH
+  "Where dependencies from conda-forge go; build folders may share one")
+
 macro(rabbet_require package)
   cmake_parse_arguments(wanted "" "VERSION;URL" "CONDA" ${ARGN})
-  set(conda_prefix "${PROJECT_BINARY_DIR}/_conda/${package}")
+  set(conda_prefix "${RABBET_DEPENDENCY_DIR}/${package}")
   find_package(${package} ${wanted_VERSION} CONFIG QUIET PATHS "${conda_prefix}")
   find_program(RABBET_CONDA NAMES micromamba mamba conda)
   if(NOT ${package}_FOUND AND RABBET_CONDA AND wanted_CONDA)
@@ -29,3 +32,9 @@ set(TBB_TEST OFF)
 set(TBB_STRICT OFF)
 rabbet_require(TBB VERSION 2021.5 CONDA "tbb=2022.1" "tbb-devel=2022.1"
   URL https://github.com/uxlfoundation/oneTBB/archive/refs/tags/v2022.1.0.tar.gz)
+
+# Installs a copy of oneTBB's shared library. Further arguments go to install().
+function(rabbet_install_tbb destination)
+  install(FILES "$<TARGET_FILE:TBB::tbb>" RENAME "$<TARGET_SONAME_FILE_NAME:TBB::tbb>"
+    DESTINATION "${destination}" ${ARGN})
+endfunction()

@@ -1,0 +1,34 @@
+"""Planned SIMD and CUDA joins for pyarrow, Polars, pandas and NumPy."""
+
+import builtins as _builtins
+
+from rabbet import _core
+from rabbet._distinct import distinct as distinct
+from rabbet._errors import Cancelled as Cancelled
+from rabbet._errors import Error as Error
+from rabbet._errors import KeyError as KeyError
+from rabbet._errors import MemoryError as MemoryError
+from rabbet._errors import OSError as OSError
+from rabbet._errors import OverflowError as OverflowError
+from rabbet._errors import TypeError as TypeError
+from rabbet._errors import ValueError as ValueError
+from rabbet._join import explain as explain
+from rabbet._join import isin as isin
+from rabbet._join import join as join
+from rabbet._join import join_indices as join_indices
+from rabbet._join import join_size as join_size
+from rabbet._options import RunOptions as RunOptions
+from rabbet._options import profile as profile
+from rabbet._plan import Candidate as Candidate
+from rabbet._plan import Plan as Plan
+from rabbet._plan import Step as Step
+from rabbet._system import BackendStatus as BackendStatus
+from rabbet._system import backends as backends
+from rabbet._system import instruction_sets as instruction_sets
+from rabbet._system import release_memory as release_memory
+from rabbet._table import Table as Table
+
+__version__: str = _core.version()
+
+# A star import must not hide the built-in errors.
+__all__ = [name for name in dir() if not name.startswith("_") and not hasattr(_builtins, name)]

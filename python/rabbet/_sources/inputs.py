@@ -1,0 +1,136 @@
+"""Tells which kind of input an object is."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence, Set
+from functools import lru_cache
+from importlib import import_module
+from typing import Any
+
+from rabbet import _core, _errors
+from rabbet._sources.source import Source
+
+Opener = Callable[[Any], Source]
+
+_LIBRARIES = ("pyarrow", "polars", "pandas", "numpy", "torch")
+
+
+def as_table(data: Any, role: str) -> Source:
+    """Wraps a table. Errors call it `role`."""
+    open_source = _opener(data.__class__)
+    source = None if open_source is None else open_source(data)
+    if source is None or source.is_array or isinstance(data, list | tuple):
+        raise _errors.TypeError(
+            f"{role} must be a pyarrow, Polars or pandas table, an Arrow stream or a dict of "
+            f"arrays, not {_describe(data)}"
+        )
+    return source
+
+
+def as_keys(data: Any, role: str) -> Source:
+    """Wraps a table, an array, a list of arrays, or a list of values."""
+    open_source = _opener(data.__class__) or _buffer_opener(data)
+    if open_source is None:
+        raise _errors.TypeError(
+            f"{role} must be an array, a list of arrays or a table, not {_describe(data)}"
+        )
+    return open_source(data)
+
+
+def _describe(data: object) -> str:
+    kind = type(data)
+    library = kind.__module__.partition(".")[0]
+    name = kind.__name__ if library == "builtins" else f"{library}.{kind.__name__}"
+    return f"{name}; collect it first" if kind.__name__ == "LazyFrame" else name
+
+
+def _module(name: str) -> Any:
+    return import_module(f"{__package__}.{name}")
+
+
+@lru_cache(maxsize=256)
+def _opener(kind: type) -> Opener | None:
+    # Libraries are told by name, since an isinstance check would have to import them all.
+    for base in kind.__mro__:
+        if (library := base.__module__.partition(".")[0]) in _LIBRARIES:
+            return _own_opener(library, kind)
+    if hasattr(kind, "__arrow_c_stream__") or hasattr(kind, "__arrow_c_array__"):
+        return _own_opener("arrow", kind)
+    if issubclass(kind, Mapping):
+        return _open_mapping
+    if issubclass(kind, list | tuple | range | Set):
+        return _open_list
+    return _own_opener("numpy", kind) if hasattr(kind, "__dlpack__") else None
+
+
+def _own_opener(library: str, kind: type) -> Opener | None:
+    opener: Callable[[type], Opener | None] = _module(library).opener
+    return opener(kind)
+
+
+def _buffer_opener(data: Any) -> Opener | None:
+    if isinstance(data, bytes):
+        return None
+    try:
+        if memoryview(data).ndim == 0:
+            return None
+    except (TypeError, ValueError):
+        return None
+    opener: Opener = _module("numpy").open_buffer
+    return opener
+
+
+def _open_mapping(columns: Mapping[Any, Any]) -> Source:
+    return _Columns([str(label) for label in columns], list(columns.values()))
+
+
+def _open_list(items: Collection[Any]) -> Source:
+    first: Any = next(iter(items), None)
+    if isinstance(first, tuple):
+        raise _errors.TypeError(
+            "a list of tuples could be rows or columns; give one array or list for each key column"
+        )
+    if _opener(first.__class__) or _buffer_opener(first):
+        return _Columns([f"key {at}" for at in range(len(items))], list(items))
+    source: Source = _module("numpy").Values(items)
+    return source
+
+
+class _Columns(Source):
+    """Separate arrays, of any libraries. Results that are arrays follow the first."""
+
+    def __init__(self, names: list[str], arrays: list[Any]) -> None:
+        if not arrays:
+            raise _errors.ValueError("a dict of arrays needs at least one column")
+        self.names = names
+        self._arrays = arrays
+        self._opened: dict[int, Source] = {}
+
+    def _column(self, position: int) -> Source:
+        if position not in self._opened:
+            name, data = self.names[position], self._arrays[position]
+            # In a column, a list of lists is the values of a nested type.
+            is_list = isinstance(data, list | tuple)
+            source = _module("numpy").Values(data) if is_list else as_keys(data, f"column {name!r}")
+            if not source.is_array:
+                raise _errors.TypeError(f"column {name!r} must be an array, not {_describe(data)}")
+            source.names = [name]
+            self._opened[position] = source
+        return self._opened[position]
+
+    def row_count(self) -> int:
+        return self._column(0).row_count()
+
+    def convert(
+        self, positions: Sequence[int], compared: Collection[str], target: Source
+    ) -> _core.Table:
+        sources = [self._column(at) for at in positions]
+        columns = [source.convert([0], source.names, self).column(0) for source in sources]
+        return _core.table_of([self.names[at] for at in positions], columns)
+
+    def unshared(self, target: Source) -> Sequence[int]:
+        return [at for at, source in self._opened.items() if source.unshared(self)]
+
+    def mask(self, column: _core.Column, may_miss: bool = False) -> Any:
+        return self._column(0).mask(column, may_miss)
+
+    def rows(self, rows: _core.Rows, may_miss: bool) -> Any:
+        return self._column(0).rows(rows, may_miss)

@@ -1,0 +1,128 @@
+"""pandas' frames, series, indexes and arrays."""
+
+from collections.abc import Callable, Collection, Hashable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rabbet import _core, _errors
+from rabbet._sources import ndarrays, pandas_columns
+from rabbet._sources.source import Origin, Source
+
+
+def opener(kind: type) -> Callable[[Any], Source] | None:
+    known = pd.DataFrame | pd.Series | pd.Index | pd.api.extensions.ExtensionArray
+    return _Pandas if issubclass(kind, known) else None
+
+
+def _labelled_columns(frame: Any) -> list[tuple[Hashable, Any]]:
+    """The named levels of the index, then the columns."""
+    columns = list(frame.items())
+    levels = []
+    for level, label in enumerate(frame.index.names):
+        if label is not None:
+            values = frame.index.get_level_values(level)
+            # `set_index(drop=False)` leaves the same column in both places.
+            if not any(label == other and values.equals(pd.Index(c)) for other, c in columns):
+                levels.append((label, values))
+    return levels + columns
+
+
+class _Pandas(Source):
+    keeps_dtypes = True
+    holds_objects = True
+
+    def __init__(self, data: Any) -> None:
+        self._data = data
+        if isinstance(data, pd.MultiIndex):
+            data = data.to_frame(index=False)
+        self.is_array = not isinstance(data, pd.DataFrame)
+        labelled = [("key", data)] if self.is_array else _labelled_columns(data)
+        self.labels = [label for label, _ in labelled]
+        self.columns = [column for _, column in labelled]
+        self.names = [str(label) for label in self.labels]
+
+    def row_count(self) -> int:
+        return len(self._data)
+
+    def convert(
+        self, positions: Sequence[int], compared: Collection[str], target: Source
+    ) -> _core.Table:
+        arrays = [self._to_arrow(at, self.names[at] in compared, target) for at in positions]
+        return _core.table_of(
+            [self.names[at] for at in positions], [_core.read_column(array) for array in arrays]
+        )
+
+    def _to_arrow(self, position: int, compared: bool, target: Source) -> Any:
+        column, name = self.columns[position], self.names[position]
+        if not compared and isinstance(target, _Pandas):
+            array, restore = pandas_columns.carry(column, name)
+        else:
+            try:
+                return pandas_columns.to_arrow(column, name)
+            except _errors.TypeError:
+                if compared or not target.holds_objects:
+                    raise
+            array, restore = pandas_columns.carry_by_row(column)
+        if restore is not None:
+            self.restorers = {**self.restorers, position: restore}
+        return array
+
+    def unshared(self, target: Source) -> Sequence[int]:
+        # What comes back as a NumPy array is copied on the way, so once is enough.
+        same = isinstance(target, _Pandas)
+        return [
+            position
+            for position, column in enumerate(self.columns)
+            if not (same and (isinstance(column.dtype, np.dtype) or position in self.restorers))
+        ]
+
+    def table(self, table: _core.Table, origins: Sequence[Origin]) -> Any:
+        values = {at: _restore(table.column(at), origin) for at, origin in enumerate(origins)}
+        frame = pd.DataFrame(values, index=pd.RangeIndex(len(table)), copy=False)
+        frame.columns = pd.Index([_label(*each) for each in zip(table.names, origins, strict=True)])
+        return frame
+
+    def array(self, table: _core.Table, origin: Origin) -> Any:
+        values = _restore(table.column(0), origin)
+        return pd.Series(values, name=getattr(self._data, "name", None), copy=False)
+
+    def mask(self, column: _core.Column, may_miss: bool = False) -> Any:
+        # With a fresh index, `frame[mask]` would pick the wrong rows.
+        index = self._data.index if isinstance(self._data, pd.Series | pd.DataFrame) else None
+        return pd.Series(pandas_columns.from_arrow(column, [], may_miss), index=index, copy=False)
+
+    def rows(self, rows: _core.Rows, may_miss: bool) -> Any:
+        values = ndarrays.signed_rows(rows)
+        masked = pd.arrays.IntegerArray(values, values < 0) if may_miss else values
+        return pd.Series(masked, copy=False)
+
+
+def _label(name: str, origin: Origin) -> Hashable:
+    source = origin.source
+    if isinstance(source, _Pandas) and source.names[origin.position] == name:
+        return source.labels[origin.position]
+    return name
+
+
+def _restore(column: _core.Column, origin: Origin) -> Any:
+    """A result column in the dtype that its origin had."""
+    if restore := origin.restorer():
+        values = restore(column)
+        if not isinstance(origin.source, _Pandas):
+            values = np.fromiter(values, object, len(values))
+    else:
+        had = [
+            pandas_columns.Had(
+                each.source.columns[each.position].dtype
+                if isinstance(each.source, _Pandas)
+                else None,
+                each.source.loaded.column(each.position),
+            )
+            for each in (origin, origin.merged_with)
+            if each is not None and each.source is not None
+        ]
+        values = pandas_columns.from_arrow(column, had, origin.may_miss)
+    # The constructors would otherwise look for a better dtype.
+    return pd.Series(values, dtype=object, copy=False) if values.dtype == object else values

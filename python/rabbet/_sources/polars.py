@@ -1,0 +1,82 @@
+"""Polars' frames and series."""
+
+from collections.abc import Callable, Collection, Sequence
+from typing import Any
+
+import polars as pl
+
+from rabbet import _core
+from rabbet._sources.source import Origin, Source, unconvertible
+
+# Polars exports objects as their addresses, and 128-bit integers in a format of its own.
+_OPAQUE = frozenset({pl.Object, pl.Int128, pl.UInt128})
+
+
+def opener(kind: type) -> Callable[[Any], Source] | None:
+    return _Polars if issubclass(kind, pl.DataFrame | pl.Series) else None
+
+
+class _Polars(Source):
+    holds_objects = True
+
+    def __init__(self, data: pl.DataFrame | pl.Series) -> None:
+        if isinstance(data, pl.Series):
+            self.is_array, self._series_name = True, data.name
+            data = data.to_frame("key")
+        self._frame = data
+        self.names = data.columns
+
+    def row_count(self) -> int:
+        return self._frame.height
+
+    def convert(
+        self, positions: Sequence[int], compared: Collection[str], target: Source
+    ) -> _core.Table:
+        frame = self._frame
+        # Exporting a whole frame is quickest, but would first copy its chunks into one.
+        if (
+            len(positions) == len(self.names)
+            and _OPAQUE.isdisjoint(map(type, frame.dtypes))
+            and max(frame.n_chunks("all")) == 1
+        ):
+            return _core.read_table(frame)
+        series = [self._exportable(at, compared, target) for at in positions]
+        columns = [_core.read_column(each) for each in series]
+        table = _core.table_of([each.name for each in series], columns)
+        if not any(each.dtype.is_nested() or _is_coded(each.dtype) for each in series):
+            return table
+        # An Enum is told from a Categorical by the metadata of its field.
+        empty = pl.DataFrame([each.clear() for each in series])
+        return table.with_schema_of(_core.read_table(empty))
+
+    def _exportable(self, position: int, compared: Collection[str], target: Source) -> pl.Series:
+        series = self._frame.to_series(position)
+        if type(series.dtype) not in _OPAQUE:
+            return series
+        if self.names[position] in compared or not target.holds_objects:
+            raise unconvertible(self.names[position], f"Polars' {series.dtype}")
+        self.restorers = {**self.restorers, position: lambda rows: series.gather(pl.Series(rows))}
+        return pl.int_range(len(series), eager=True).alias(series.name)
+
+    def table(self, table: _core.Table, origins: Sequence[Origin]) -> Any:
+        frame = pl.DataFrame(table)
+        for position, origin in enumerate(origins):
+            if restore := origin.restorer():
+                values = restore(table.column(position))
+                if not isinstance(values, pl.Series):
+                    values = pl.Series(values=list(values), dtype=pl.Object)
+                frame.replace_column(position, values.alias(frame.columns[position]))
+        return frame
+
+    def array(self, table: _core.Table, origin: Origin) -> Any:
+        return pl.DataFrame(table).to_series().alias(self._series_name)
+
+    def mask(self, column: _core.Column, may_miss: bool = False) -> Any:
+        return pl.Series(self._series_name if self.is_array else "", column)
+
+    def rows(self, rows: _core.Rows, may_miss: bool) -> Any:
+        return pl.Series("", rows.to_column(may_miss))
+
+
+def _is_coded(dtype: pl.DataType) -> bool:
+    return isinstance(dtype, pl.Enum | pl.Categorical)

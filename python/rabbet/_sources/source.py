@@ -1,0 +1,128 @@
+"""What every kind of input can do."""
+
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from rabbet import _core, _errors
+from rabbet._table import Table
+
+Labels = Hashable | Iterable[Hashable]
+"""One column label or several."""
+
+
+class Origin(NamedTuple):
+    """Where a column of a result comes from."""
+
+    source: "Source | None"
+    """None for a computed column."""
+    position: int = 0
+    may_miss: bool = False
+    """Whether the operation can put NULLs in it."""
+    merged_with: "Origin | None" = None
+    """A second column that supplies some of its rows."""
+
+    def restorer(self) -> Callable[[_core.Column], Any] | None:
+        return None if self.source is None else self.source.restorers.get(self.position)
+
+
+class Source:
+    """One input of one call, which also makes that call's results in the input's library."""
+
+    names: list[str]
+    """The column labels as text. An array is a table whose one column is called "key"."""
+    is_array = False
+    keeps_dtypes = False
+    """Whether `table` needs the origin of every column, and not only of those in `restorers`."""
+    holds_objects = False
+    """Whether results can have columns of Python objects."""
+    restorers: Mapping[int, Callable[[_core.Column], Any]] = MappingProxyType({})
+    """For each column that `load` replaced by numbers, what turns gathered numbers into values."""
+    loaded: _core.Table
+    """What `load` returned. It may view memory that it keeps alive only as a Python object."""
+
+    def names_of(self, labels: Labels) -> list[str]:
+        """The names that the C++ library knows these columns by."""
+        if isinstance(labels, str):
+            return [labels]
+        if not isinstance(labels, Iterable) or (
+            isinstance(labels, tuple) and str(labels) in self.names
+        ):
+            return [str(labels)]
+        return [str(label) for label in labels]
+
+    def load(
+        self,
+        compared: Collection[str],
+        carried: Collection[int] | None = None,
+        target: "Source | None" = None,
+    ) -> _core.Table:
+        """Converts the input, with columns of the `null` type in place of those not needed.
+
+        Args:
+            compared: The names of the columns whose values the operation reads.
+            carried: The positions of those that it only passes on; None for all the others.
+            target: The source that will make the result, if not this one.
+        """
+        names = self.names
+        positions: Sequence[int] = range(len(names))
+        if carried is not None:
+            positions = [at for at in positions if at in carried or names[at] in compared]
+        if not positions:
+            table = _core.blank(names, self.row_count())
+        else:
+            table = self.convert(positions, compared, target or self)
+            if len(positions) < len(names):
+                table = table.padded(names, positions)
+        if unshared := self.unshared(target or self):
+            table = table.borrowing(unshared)
+        self.loaded = table
+        return table
+
+    def result(self, table: _core.Table) -> Any:
+        """A result whose columns come from those of the same name here, or are computed."""
+        positions = {name: at for at, name in enumerate(self.names)}
+        origins = [
+            Origin(self, positions[name]) if name in positions else Origin(None)
+            for name in table.names
+        ]
+        return self.array(table, origins[0]) if self.is_array else self.table(table, origins)
+
+    # What a library supplies for its inputs.
+
+    def row_count(self) -> int:
+        raise NotImplementedError
+
+    def convert(
+        self, positions: Sequence[int], compared: Collection[str], target: "Source"
+    ) -> _core.Table:
+        """The columns at `positions`, under their names."""
+        raise NotImplementedError
+
+    def unshared(self, target: "Source") -> Sequence[int]:
+        """The columns that the operation must copy rather than pass on to `target` as they are."""
+        return ()
+
+    # What a library supplies for its results.
+
+    def table(self, table: _core.Table, origins: Sequence[Origin]) -> Any:
+        return Table(table)
+
+    def array(self, table: _core.Table, origin: Origin) -> Any:
+        """The one column of `table`."""
+        raise NotImplementedError
+
+    def mask(self, column: _core.Column, may_miss: bool = False) -> Any:
+        """A boolean for each row of the input."""
+        raise NotImplementedError
+
+    def rows(self, rows: _core.Rows, may_miss: bool) -> Any:
+        raise NotImplementedError
+
+
+def unconvertible(name: str, cause: object) -> _errors.TypeError:
+    """The error for a column whose values Arrow cannot hold."""
+    return _errors.TypeError(
+        f"column {name!r} cannot be converted to Arrow ({cause}), so it cannot be compared, "
+        "and only a pandas or Polars result can carry it"
+    )

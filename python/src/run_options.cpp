@@ -1,0 +1,101 @@
+// The keyword arguments that every operation takes.
+
+#include <algorithm>
+#include <array>
+
+#include "arguments.hpp"
+#include "plan.hpp"
+#include "rabbet/error.hpp"
+
+namespace rabbet::python {
+namespace {
+
+bool is_auto(nb::handle value) { return value.equal(nb::str("auto")); }
+
+template <auto Member>
+void set_choice(RunOptions& options, nb::handle value, std::string_view name) {
+  auto& hint = options.hints.*Member;
+  using Enum = typename std::remove_reference_t<decltype(hint)>::value_type;
+  if (!nb::isinstance<nb::str>(value) || !is_auto(value)) hint = as_choice<Enum>(value, name);
+}
+
+template <auto Member>
+void set_switch(RunOptions& options, nb::handle value, std::string_view name) {
+  if (nb::isinstance<nb::str>(value) && is_auto(value)) return;
+  if (!nb::isinstance<nb::bool_>(value)) refuse(value, name, "'auto', True or False");
+  options.hints.*Member = as_flag(value, name);
+}
+
+void set_exclude(RunOptions& options, nb::handle value, std::string_view name) {
+  if (nb::isinstance<nb::str>(value)) {
+    options.hints.exclude = {as_choice<Strategy>(value, name)};
+    return;
+  }
+  if (!nb::isinstance<nb::iterable>(value)) refuse(value, name, "a list of strategies");
+  for (const nb::handle strategy : value) {
+    options.hints.exclude.push_back(as_choice<Strategy>(strategy, "a strategy in exclude"));
+  }
+}
+
+void set_threads(RunOptions& options, nb::handle value, std::string_view name) {
+  options.resources.threads = as_count(value, name, 1);
+}
+
+void set_memory_limit(RunOptions& options, nb::handle value, std::string_view name) {
+  options.resources.memory_limit = as_bytes(value, name);
+}
+
+struct Keyword {
+  std::string_view name;
+  void (*set)(RunOptions& options, nb::handle value, std::string_view name);
+};
+
+/// `RunOptions` in rabbet/_options.py gives the same list to type checkers.
+constexpr std::array keywords{
+    Keyword{"backend", set_choice<&Hints::backend>},
+    Keyword{"build", set_choice<&Hints::build>},
+    Keyword{"strategy", set_choice<&Hints::strategy>},
+    Keyword{"exclude", set_exclude},
+    Keyword{"distinct_prepass", set_switch<&Hints::distinct_prepass>},
+    Keyword{"bloom_filter", set_switch<&Hints::bloom_filter>},
+    Keyword{"simd", set_choice<&Hints::simd>},
+    Keyword{"threads", set_threads},
+    Keyword{"memory_limit", set_memory_limit},
+};
+
+const Keyword& find_keyword(const std::string& name) {
+  const auto* found = std::ranges::find(keywords, name, &Keyword::name);
+  if (found != keywords.end()) return *found;
+  std::string message = "unknown option '" + name + "'; the run options are";
+  for (const Keyword& keyword : keywords) message.append(" ").append(keyword.name).append(",");
+  message.pop_back();
+  throw TypeError(message);
+}
+
+/// Each list in `profiles` receives the executed plan.
+RunOptions run_options(const nb::dict& given, const nb::tuple& profiles) {
+  RunOptions options;
+  for (const auto [name, value] : given) {
+    const Keyword& keyword = find_keyword(as_text(name, "an option's name"));
+    if (!value.is_none()) keyword.set(options, value, keyword.name);
+  }
+  if (profiles.size() != 0) {
+    options.resources.on_plan = [lists = share(profiles)](const Plan& executed) {
+      if (!nb::is_alive()) return;
+      const GilHeld gil;
+      const nb::object plan = to_python(executed);
+      for (const nb::handle list : nb::handle(lists.get())) nb::borrow<nb::list>(list).append(plan);
+    };
+  }
+  return options;
+}
+
+void bind_run_options(nb::module_& module) {
+  const nb::class_<RunOptions> opaque(module, "RunOptions");
+  module.def("run_options", run_options);
+}
+
+const Area area(bind_run_options);
+
+}  // namespace
+}  // namespace rabbet::python
