@@ -74,8 +74,10 @@ TypePtr common_decimal(const TypePtr& left, const TypePtr& right) {
   if (left->precision == precision && left->scale == scale) return left;
   if (precision > decimal_digits(32)) return nullptr;
   while (precision > decimal_digits(width)) width *= 2;
-  return make_type("d:" + std::to_string(precision) + "," + std::to_string(scale) +
-                   (width == 16 ? "" : "," + std::to_string(8 * width)));
+  std::string format = "d:";
+  format.append(std::to_string(precision)).append(",").append(std::to_string(scale));
+  if (width != 16) format.append(",").append(std::to_string(8 * width));
+  return make_type(format);
 }
 
 TypePtr common_number(const TypePtr& left, const TypePtr& right) {

@@ -69,7 +69,7 @@ Bitmap BitSource::gather(const Context& context, const Selection& rows) const {
   if (const ChunkLocator* locator = source_.locator()) {
     return make_bitmap(context, rows.size, [=, chunks = chunks_.data()](std::size_t i) {
       const Place place = locator->locate(readable(ids[i]));
-      return chunks[place.chunk][place.row] & (ids[i] != no_row);
+      return chunks[place.chunk][place.row] & presence(ids[i]);
     });
   }
   const void* bits = chunks_[0].bits;
@@ -78,7 +78,7 @@ Bitmap BitSource::gather(const Context& context, const Selection& rows) const {
     return make_bitmap(context, rows.size, [=](auto i) { return get_bit(bits, offset + ids[i]); });
   }
   return make_bitmap(context, rows.size, [=](std::size_t i) {
-    return get_bit(bits, offset + readable(ids[i])) & (ids[i] != no_row);
+    return get_bit(bits, offset + readable(ids[i])) & presence(ids[i]);
   });
 }
 

@@ -26,17 +26,18 @@ void with_width(std::size_t width, Run run) {
 /// Copies one value, or writes zeros in its place.
 template <std::size_t width>
 void copy_or_zero(std::byte* out, const std::byte* value,
-                  std::integral_constant<std::size_t, width>, bool present) {
+                  std::integral_constant<std::size_t, width>, std::uint64_t present) {
   constexpr std::size_t step = width < 8 ? width : 8;
   for (std::size_t at = 0; at < width; at += step) {
     std::uint64_t word = 0;
     std::memcpy(&word, value + at, step);
-    word &= -std::uint64_t{present};
+    word &= present;
     std::memcpy(out + at, &word, step);
   }
 }
 
-void copy_or_zero(std::byte* out, const std::byte* value, std::size_t width, bool present) {
+void copy_or_zero(std::byte* out, const std::byte* value, std::size_t width,
+                  std::uint64_t present) {
   present ? std::memcpy(out, value, width) : std::memset(out, 0, width);
 }
 
@@ -48,7 +49,7 @@ void gather_contiguous(const std::byte* values, Width width, const RowId* rows, 
   };
   const auto copy = [=](std::size_t i) {
     if constexpr (may_miss) {
-      copy_or_zero(out + i * width, address(i), width, rows[i] != no_row);
+      copy_or_zero(out + i * width, address(i), width, presence(rows[i]));
     } else {
       std::memcpy(out + i * width, address(i), width);
     }
@@ -81,7 +82,7 @@ void gather_fixed(const ChunkLocator& locator, const std::byte* const* chunks, s
   with_width(width, [&](auto size) {
     const auto address = [=](Place place) { return chunks[place.chunk] + place.row * size; };
     walk(locator, rows, prefetch, address, [=](std::size_t i, Place place) {
-      copy_or_zero(out + i * size, address(place), size, ids[i] != no_row);
+      copy_or_zero(out + i * size, address(place), size, presence(ids[i]));
     });
   });
 }
