@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <chrono>
 #include <fstream>
 #include <limits>
 #include <optional>
@@ -74,8 +75,27 @@ std::size_t total_memory() {
 }
 
 std::size_t available_memory() {
-  const auto kibibytes = read_number("/proc/meminfo", "MemAvailable:");
-  return std::min(kibibytes ? *kibibytes * 1024 : total_memory(), container_limit().free);
+  // Reading the files takes longer than a small join does.
+  using Clock = std::chrono::steady_clock;
+  thread_local Clock::time_point expiry;
+  thread_local std::size_t bytes = 0;
+  if (const auto now = Clock::now(); now >= expiry) {
+    const auto kibibytes = read_number("/proc/meminfo", "MemAvailable:");
+    bytes = std::min(kibibytes ? *kibibytes * 1024 : total_memory(), container_limit().free);
+    expiry = now + std::chrono::milliseconds(50);
+  }
+  return bytes;
+}
+
+CacheSizes cache_sizes() {
+  static const CacheSizes sizes = [] {
+    const auto level = [](char index, std::size_t usual_kibibytes) {
+      const std::string folder = std::string("/sys/devices/system/cpu/cpu0/cache/index") + index;
+      return read_number(folder + "/size").value_or(usual_kibibytes) * 1024;
+    };
+    return CacheSizes{level('2', 1024), level('3', 16384)};
+  }();
+  return sizes;
 }
 
 }  // namespace rabbet

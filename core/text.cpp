@@ -1,5 +1,6 @@
 #include "core/text.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -34,5 +35,22 @@ std::string format_seconds(double seconds) {
 }
 
 std::string quote(std::string_view name) { return '\'' + std::string(name) + '\''; }
+
+std::string format_table(const std::vector<std::vector<std::string>>& lines,
+                         std::string_view alignments) {
+  std::vector<std::size_t> widths(alignments.size());
+  for (const auto& line : lines) {
+    for (std::size_t c = 0; c < line.size(); ++c) widths[c] = std::max(widths[c], line[c].size());
+  }
+  std::string text;
+  for (const auto& line : lines) {
+    for (std::size_t c = 0; c < line.size(); ++c) {
+      const std::string padding(widths[c] - line[c].size(), ' ');
+      text += (alignments[c] == 'l' ? line[c] + padding : padding + line[c]) + "  ";
+    }
+    text.erase(text.find_last_not_of(' ') + 1) += '\n';
+  }
+  return text;
+}
 
 }  // namespace rabbet

@@ -15,6 +15,12 @@ RABBET_HOST_DEVICE constexpr std::size_t round_up(std::size_t n, std::size_t mul
   return ceil_div(n, multiple) * multiple;
 }
 
+/// -1, 0 or 1.
+template <class T>
+RABBET_HOST_DEVICE constexpr int three_way(T a, T b) {
+  return static_cast<int>(a > b) - static_cast<int>(a < b);
+}
+
 /// Reads a bitmap in Arrow's order, least significant bit first.
 RABBET_HOST_DEVICE bool get_bit(const void* bits, std::size_t at) {
   return (static_cast<const std::uint8_t*>(bits)[at / 8] >> (at % 8) & 1) != 0;

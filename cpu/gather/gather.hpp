@@ -3,20 +3,11 @@
 #include <memory>
 
 #include "core/context.hpp"
+#include "core/operators.hpp"
 #include "core/selection.hpp"
 #include "rabbet/table.hpp"
 
 namespace rabbet::cpu {
-
-/// Copies chosen rows of one column of any type. Any number of threads may use one at once.
-class ColumnGather {
- public:
-  virtual ~ColumnGather() = default;
-
-  /// A new array of the column's type, charged to `context.results`; `no_row` gives NULL. Runs on
-  /// the calling thread. Throws `ChunkTooLarge` if the rows do not fit one array.
-  virtual Array take(const Context& context, const Selection& rows) const = 0;
-};
 
 /// What a result's dictionaries hold, at any depth.
 enum class Dictionaries {

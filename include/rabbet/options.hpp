@@ -43,7 +43,7 @@ struct Hints {
   std::optional<Strategy> strategy = {};
   std::vector<Strategy> exclude = {};
   std::optional<bool> distinct_prepass = {};
-  std::optional<bool> bloom_filter = {};  ///< Applies to hash tables only.
+  std::optional<bool> bloom_filter = {};  ///< True asks for a hash table too.
   std::optional<Simd> simd = {};          ///< Overrides `RABBET_SIMD`.
 };
 

@@ -1,0 +1,200 @@
+#pragma once
+
+// What a backend implements. It knows keys, rows and masks, and nothing of join kinds. Every buffer
+// that crosses this interface lies in the backend's own memory and is charged to the context.
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "core/context.hpp"
+#include "core/function_ref.hpp"
+#include "core/selection.hpp"
+#include "rabbet/options.hpp"
+#include "rabbet/table.hpp"
+
+namespace rabbet {
+
+struct RowPairs {
+  Selection probe;  ///< Rows of the probed batch, ascending.
+  Selection build;  ///< As many rows of the build table; ascending for each probe row.
+
+  std::size_t size() const { return probe.size; }
+};
+
+struct HeavyRow {
+  RowId row = no_row;
+  std::size_t count = 0;
+};
+
+/// The pairs of one probed batch, not yet written out. Threads may take parts of it at once.
+class Matches {
+ public:
+  virtual ~Matches() = default;
+
+  virtual std::uint64_t size() const = 0;
+  virtual RowPairs pairs(const Context&, std::uint64_t first, std::size_t count) const = 0;
+  /// The probe row with the most pairs.
+  virtual HeavyRow heaviest() const = 0;
+  /// For each probe row that is not `done`: its next `take` pairs after the first `skip`.
+  virtual std::unique_ptr<Matches> window(const Context&, std::size_t skip, std::size_t take,
+                                          const Mask& done) const = 0;
+};
+
+/// What a table keeps. Each level allows the calls of those before it.
+enum class TableContent : std::uint8_t {
+  keys,   ///< `contains`.
+  marks,  ///< `mark` and `marked_rows`.
+  rows,   ///< `probe` and `heaviest`.
+};
+
+/// A table over the build side's keys. It is probed with batches of key columns of any comparable
+/// types, by any number of threads at once.
+class KeyTable {
+ public:
+  virtual ~KeyTable() = default;
+
+  virtual std::size_t bytes() const = 0;
+  /// The distinct keys that can match; for a bitmap, an upper bound.
+  virtual std::size_t keys() const = 0;
+  /// Speeds up misses at some cost to hits. Only hash tables take one. Call it before probing.
+  virtual void add_bloom_filter(const Context&) = 0;
+
+  virtual void contains(const Context&, const Batch& keys, const Mask& out) const = 0;
+
+  /// The size of the mask that `mark` takes.
+  virtual std::size_t mark_count() const = 0;
+  /// Marks the keys that the batch has. Returns how many this call was the first to mark.
+  virtual std::size_t mark(const Context&, const Batch& keys, const Mask& marks) const = 0;
+  /// For each build row, whether its key is marked.
+  virtual Mask marked_rows(const Context&, const Mask& marks) const = 0;
+
+  /// With `keep_unmatched`, a probe row that has no partner pairs with `no_row`.
+  virtual std::unique_ptr<Matches> probe(const Context&, const Batch& keys,
+                                         bool keep_unmatched) const = 0;
+  /// A build row of the key that most rows have.
+  virtual HeavyRow heaviest() const = 0;
+};
+
+/// Estimates from a few thousand rows. Any of them can be wrong.
+struct KeySample {
+  double distinct = 0;
+  double null_share = 0;
+  /// Rows that repeat the row before, as a share of all.
+  double repeat_share = 0;
+  /// A lower bound on `KeySet::span`; absent if that is.
+  std::optional<std::uint64_t> span;
+  int code_words = 1;
+  bool hashed = false;  ///< Keys are too long for a code, so each match is confirmed.
+  bool sorted = false;
+};
+
+struct TableSpec {
+  Strategy strategy = Strategy::hash;
+  TableContent content = TableContent::rows;
+  std::size_t expected_keys = 0;  ///< Tables grow, so a wrong figure costs time only.
+};
+
+/// Rows grouped by key. Groups are numbered in the order of their first rows.
+struct Grouping {
+  Selection first_rows;
+  /// Each row's group. Empty if not asked for, if every row is its own group, and under `merge`,
+  /// where a group runs from its first row to the next group's.
+  Buffer<RowId> ids;
+};
+
+/// The key columns of one input, with what has been learnt about them. Not for concurrent use.
+class KeySet {
+ public:
+  virtual ~KeySet() = default;
+
+  virtual KeySample sample(const Context&) = 0;
+  /// The entries that a direct table needs, less one. Absent if keys do not pack into 64 bits.
+  virtual std::optional<std::uint64_t> span(const Context&) = 0;
+  /// Whether the rows are sorted by key, each column in either direction.
+  virtual bool sorted(const Context&) = 0;
+
+  /// `direct` needs a `span`, and `merge` needs `sorted`.
+  virtual std::shared_ptr<KeyTable> build(const Context&, const TableSpec&) = 0;
+  /// For a set made with `nulls_equal`. Gives `ids` unless the content is `keys`.
+  virtual Grouping group(const Context&, const TableSpec&) = 0;
+};
+
+/// Keeps the pairs for which `probe value <op> build value` holds.
+class PairFilter {
+ public:
+  virtual ~PairFilter() = default;
+  virtual RowPairs filter(const Context&, const Array& probe, const RowPairs&) const = 0;
+};
+
+/// Copies chosen rows of one column of any type. Any number of threads may use one at once.
+class ColumnGather {
+ public:
+  virtual ~ColumnGather() = default;
+
+  /// A new array of the column's type, charged to `context.results`; `no_row` gives NULL. Runs on
+  /// the calling thread. Throws `ChunkTooLarge` if the rows do not fit one array.
+  virtual Array take(const Context& context, const Selection& rows) const = 0;
+};
+
+class Operators {
+ public:
+  virtual ~Operators() = default;
+
+  virtual Backend backend() const = 0;
+  virtual std::size_t workers(const Context&) const = 0;
+  /// The batch size that suits an input of this many rows.
+  virtual std::size_t batch_rows(const Context&, std::uint64_t rows) const = 0;
+  /// Runs every task, on as many threads as suit the backend. Calls may nest.
+  virtual void for_each(const Context&, std::size_t tasks,
+                        FunctionRef<void(std::size_t)> task) const = 0;
+
+  /// Every column of `keys` is a key column; there may be none.
+  virtual std::unique_ptr<KeySet> key_set(const Table& keys, bool nulls_equal) const = 0;
+  virtual std::unique_ptr<PairFilter> pair_filter(Column build, Comparison) const = 0;
+  virtual std::unique_ptr<ColumnGather> gather(const Context&, Column) const = 0;
+  /// To a type that `common_type` gave.
+  virtual Array cast(const Context&, const Array&, const TypePtr& target) const = 0;
+
+  /// One value of a key column, as a message shows it.
+  virtual std::string describe(const Column&, RowId row) const = 0;
+
+  /// Uninitialised memory.
+  virtual Buffer<std::byte> allocate(const BudgetPtr&, std::size_t bytes) const = 0;
+  virtual void fill(const Context&, const Mask&, bool value) const = 0;
+  virtual std::size_t count(const Context&, const Mask&) const = 0;
+  virtual Selection select(const Context&, const Mask&, bool wanted) const = 0;
+  /// Sets the mask at these rows, `no_row` apart. Threads may mark one mask at once.
+  virtual void mark(const Context&, const Selection& rows, const Mask&) const = 0;
+  /// Where the column is NULL. Empty if it is nowhere.
+  virtual Mask nulls(const Context&, const Column&) const = 0;
+  /// `into` becomes `into | other`.
+  virtual void unite(const Context&, const Mask& into, const Mask& other) const = 0;
+  /// A result column: true where `values` is set, else NULL where `unknown`, if not empty, is.
+  virtual Array booleans(const Context&, const Mask& values, const Mask& unknown) const = 0;
+
+  /// `size` times `no_row`.
+  virtual Selection missing_rows(const Context&, std::size_t size) const = 0;
+  /// Writes each row plus `base`; `no_row` stays as it is.
+  virtual void write_rows(const Context&, const Selection&, RowId base,
+                          const Buffer<RowId>& out) const = 0;
+  /// Sorts `keys` stably, and moves `values`, if not empty, with them. Keys are below `limit`.
+  virtual void sort_rows(const Context&, const Buffer<RowId>& keys, const Buffer<RowId>& values,
+                         std::size_t limit) const = 0;
+
+  template <class T>
+  Buffer<T> make(const BudgetPtr& budget, std::size_t count) const {
+    const auto bytes = allocate(budget, count * sizeof(T));
+    return {reinterpret_cast<T*>(bytes.data()), count, bytes.owner()};
+  }
+
+  Mask filled_mask(const Context& context, std::size_t size, bool value = false) const {
+    auto mask = make<std::uint8_t>(context.working, size);
+    fill(context, mask, value);
+    return mask;
+  }
+};
+
+}  // namespace rabbet

@@ -1,0 +1,135 @@
+#include "cpu/keys/codec.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <mutex>
+
+#include "cpu/parallel.hpp"
+#include "cpu/simd/dispatch.hpp"
+#include "kernels/hash.hpp"
+
+namespace rabbet::cpu {
+namespace {
+
+std::vector<ColumnRange> measure(const Context& context, const KeyColumns& keys) {
+  const SimdTable& simd = simd_table(context);
+  std::vector<ColumnRange> ranges(keys.readers.size());
+  std::mutex mutex;
+  parallel_ranges(context, keys.rows, morsel_rows, [&](std::size_t start, std::size_t rows) {
+    Values values;
+    for (std::size_t c = 0; c < ranges.size(); ++c) {
+      ColumnRange range;
+      for_each_block(start, rows, [&](std::size_t first, std::size_t count) {
+        keys.readers[c].read(first, count, values);
+        range.add(simd, keys.readers[c].domain(), values);
+      });
+      const std::lock_guard lock(mutex);
+      ranges[c].add(range);
+    }
+  });
+  return ranges;
+}
+
+/// Replaces texts by the three words of `ColumnLayout`. One that lacks the prefix, or is too long,
+/// gets a length that no text has.
+void split_texts(const std::string& prefix, Values& values) {
+  // The texts lie over the storage of the first two words, so the lengths wait elsewhere.
+  Word lengths[block_rows];
+  Word* low = values.word_storage[2];
+  Word* high = values.word_storage[3];
+  const char* start = prefix.data();
+  const std::size_t skip = prefix.size();
+  for (std::size_t i = 0, size = values.size; i < size; ++i) {
+    const Text text = values.texts[i];
+    const std::size_t rest = text.size - skip;
+    const bool fits = rest <= 16 && same_bytes(text.data, start, skip);
+    const ShortText words = fits ? load_short_text({text.data + skip, rest}) : ShortText{};
+    lengths[i] = fits ? static_cast<Word>(text.size) : -1;
+    low[i] = static_cast<Word>(words.low);
+    high[i] = static_cast<Word>(words.high);
+  }
+  std::copy_n(lengths, values.size, values.word_storage[0]);
+  values.words[1] = low;
+  values.words[2] = high;
+}
+
+bool pack_column(const SimdTable& simd, Domain domain, const ColumnLayout& layout, CodeBlock& out) {
+  Values& values = out.values;
+  if (domain.kind == Domain::Kind::text) split_texts(layout.prefix, values);
+  bool any_rejected = false;
+  for (std::size_t d = 0; d < layout.digits.size(); ++d) {
+    const auto& [field, word] = layout.digits[d];
+    any_rejected |= simd.pack(field, values.words[d], values.status, values.size,
+                              out.code_storage[word], out.rejected_storage);
+  }
+  return any_rejected;
+}
+
+bool hash_column(Domain domain, bool nulls_equal, CodeBlock& out) {
+  const Values& values = out.values;
+  hash_values(domain, values, out.code_storage[0]);
+  if (values.status == nullptr) return false;
+  const std::uint8_t last_accepted = nulls_equal ? null_value : exact;
+  for (std::size_t i = 0, size = values.size; i < size; ++i) {
+    out.rejected_storage[i] |= values.status[i] > last_accepted ? 1 : 0;
+  }
+  return true;
+}
+
+}  // namespace
+
+KeyCodec::KeyCodec(const Context& context, const KeyColumns& keys, bool nulls_equal, bool need_span)
+    : nulls_equal_(nulls_equal) {
+  for (const ColumnReader& reader : keys.readers) domains_.push_back(reader.domain());
+  const bool plain = domains_.size() == 1 && domains_[0].words == 1 &&
+                     !(nulls_equal && std::ranges::any_of(keys.columns[0].chunks, may_have_nulls));
+  if (need_span || !plain)
+    layout_ = choose_layout(keys.readers, measure(context, keys), nulls_equal);
+}
+
+std::vector<ColumnReader> KeyCodec::readers(const Batch& keys) const {
+  std::vector<ColumnReader> readers;
+  readers.reserve(domains_.size());
+  for (std::size_t c = 0; c < domains_.size(); ++c)
+    readers.emplace_back(keys.columns[c], domains_[c]);
+  return readers;
+}
+
+void KeyCodec::encode(const SimdTable& simd, std::span<const ColumnReader> readers,
+                      std::size_t first, std::size_t count, CodeBlock& out) const {
+  if (layout_.form == KeyLayout::Form::plain) {
+    readers[0].read(first, count, out.values);
+    out.codes = {{reinterpret_cast<const std::uint64_t*>(out.values.words[0])}, count};
+    out.rejected = out.values.status;
+    return;
+  }
+  out.codes = {{out.code_storage[0], out.code_storage[1]}, count};
+  std::fill_n(out.code_storage[0], count, hashed() ? seed_ : 0);
+  if (layout_.words == 2) std::fill_n(out.code_storage[1], count, 0);
+  std::fill_n(out.rejected_storage, count, 0);
+  bool any_rejected = false;
+  for (std::size_t c = 0; c < readers.size(); ++c) {
+    readers[c].read(first, count, out.values);
+    any_rejected |= hashed() ? hash_column(domains_[c], nulls_equal_, out)
+                             : pack_column(simd, domains_[c], layout_.columns[c], out);
+  }
+  out.rejected = any_rejected ? out.rejected_storage : nullptr;
+}
+
+void hash_values(Domain domain, const Values& values, std::uint64_t* __restrict hashes) {
+  const std::size_t size = values.size;
+  if (domain.kind == Domain::Kind::text) {
+    for (std::size_t i = 0; i < size; ++i) hashes[i] = hash_text(hashes[i], values.texts[i]);
+  }
+  for (int w = 0; w < domain.words; ++w) {
+    for (std::size_t i = 0; i < size; ++i) {
+      const Word word = values.status_at(i) == exact ? values.words[w][i] : 0;
+      hashes[i] = hash_word(hashes[i], static_cast<std::uint64_t>(word));
+    }
+  }
+  for (std::size_t i = 0; values.status != nullptr && i < size; ++i) {
+    hashes[i] = values.status[i] == exact ? hashes[i] : mix(~hashes[i]);
+  }
+}
+
+}  // namespace rabbet::cpu

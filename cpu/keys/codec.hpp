@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/context.hpp"
+#include "cpu/keys/columns.hpp"
+#include "cpu/keys/layout.hpp"
+#include "cpu/simd/table.hpp"
+
+namespace rabbet::cpu {
+
+/// One block of keys as codes. Like `Values`, it is large and starts uninitialised.
+struct CodeBlock {
+  Codes codes;
+  /// Not zero for a row that can match nothing: it has a NULL, or a value that no build row can
+  /// have. Its code is arbitrary. Null if there is no such row.
+  const std::uint8_t* rejected;
+
+  alignas(64) std::uint64_t code_storage[2][block_rows];
+  alignas(64) std::uint8_t rejected_storage[block_rows];
+  Values values;
+
+  /// Keeps the codes at these ascending positions, none of them rejected.
+  void keep(std::span<const RowId> positions, int words) {
+    for (int w = 0; w < words; ++w) {
+      const std::uint64_t* from = codes.words[w];
+      for (std::size_t i = 0; i < positions.size(); ++i) code_storage[w][i] = from[positions[i]];
+    }
+    codes = {{code_storage[0], code_storage[1]}, positions.size()};
+    rejected = nullptr;
+  }
+};
+
+/// Turns keys into codes of one or two words. It is derived from the build side alone, and then
+/// serves any probe batch.
+class KeyCodec {
+ public:
+  /// Scans the keys, unless they need no packing and `need_span` is false.
+  KeyCodec(const Context& context, const KeyColumns& keys, bool nulls_equal, bool need_span);
+
+  const KeyLayout& layout() const { return layout_; }
+  bool hashed() const { return layout_.form == KeyLayout::Form::hashed; }
+
+  /// Changes every hashed code, to part two keys that had the same one.
+  void reseed(std::uint64_t seed) { seed_ = seed; }
+
+  /// Readers that bring a probe batch into the build side's domains. They view the batch.
+  std::vector<ColumnReader> readers(const Batch& keys) const;
+
+  void encode(const SimdTable& simd, std::span<const ColumnReader> readers, std::size_t first,
+              std::size_t count, CodeBlock& out) const;
+
+ private:
+  std::vector<Domain> domains_;
+  bool nulls_equal_;
+  KeyLayout layout_;
+  std::uint64_t seed_ = 0;
+};
+
+/// Extends each row's hash by its value, NULL being one.
+void hash_values(Domain domain, const Values& values, std::uint64_t* hashes);
+
+}  // namespace rabbet::cpu

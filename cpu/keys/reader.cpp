@@ -1,0 +1,320 @@
+#include "cpu/keys/reader.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <string>
+#include <type_traits>
+
+#include "core/domain.hpp"
+#include "core/types.hpp"
+#include "kernels/conversion.hpp"
+#include "kernels/half.hpp"
+#include "rabbet/error.hpp"
+
+namespace rabbet::cpu {
+namespace {
+
+/// Consecutive values of an array that is not encoded.
+struct Run {
+  const Array& array;
+  std::size_t first, count;
+
+  template <class Read, class Skip>
+  void each(Read read, Skip /*skip*/) const {
+    const void* const* buffers = array.buffers.data();
+    const void* values = buffers[1];
+    for (std::size_t i = 0, n = count, at = array.offset + first; i < n; ++i) {
+      read(i, values, buffers, at + i);
+    }
+  }
+};
+
+/// Values anywhere. A null array stands for NULL.
+struct Places {
+  const Array* arrays[block_rows];
+  std::size_t rows[block_rows];
+  std::size_t count;
+
+  template <class Read, class Skip>
+  void each(Read read, Skip skip) const {
+    for (std::size_t i = 0; i < count; ++i) {
+      if (const Array* array = arrays[i]) {
+        read(i, array->buffers[1], array->buffers.data(), array->offset + rows[i]);
+      } else {
+        skip(i);
+      }
+    }
+  }
+};
+
+using Buffers = const void* const*;
+
+template <class T, class Source, class F>
+void read_words(const Source& source, Word* __restrict out, F to_word) {
+  source.each([&](std::size_t i, const void* values, Buffers,
+                  std::size_t at) { out[i] = to_word(load<T>(values, at)); },
+              [&](std::size_t i) { out[i] = 0; });
+}
+
+template <class Signed, class Source>
+void read_integers(const Type& type, const Source& source, Word* out) {
+  const auto widen = [](auto value) { return static_cast<Word>(value); };
+  if (!is_unsigned_integer(type)) return read_words<Signed>(source, out, widen);
+  if constexpr (sizeof(Signed) == 8) return read_words<std::uint64_t>(source, out, unsigned_word);
+  read_words<std::make_unsigned_t<Signed>>(source, out, widen);
+}
+
+template <int Count, class Source>
+void read_wide(const Source& source, Values& out, std::size_t to) {
+  source.each(
+      [&](std::size_t i, const void* values, Buffers, std::size_t at) {
+        Word words[Count];
+        wide_words(static_cast<const char*>(values) + at * 8 * Count, Count, words);
+        for (int w = 0; w < Count; ++w) out.word_storage[w][to + i] = words[w];
+      },
+      [&](std::size_t i) {
+        for (int w = 0; w < Count; ++w) out.word_storage[w][to + i] = 0;
+      });
+}
+
+template <class Source>
+void read_numbers(const Type& type, const Source& source, Values& values, std::size_t to) {
+  Word* out = values.word_storage[0] + to;
+  switch (type.id) {
+    case TypeId::boolean:
+      return source.each([&](std::size_t i, const void* bits, Buffers,
+                             std::size_t at) { out[i] = get_bit(bits, at) ? 1 : 0; },
+                         [&](std::size_t i) { out[i] = 0; });
+    case TypeId::float16:
+      return read_words<std::uint16_t>(
+          source, out, [](std::uint16_t half) { return real_word(half_to_double(half)); });
+    case TypeId::float32: return read_words<float>(source, out, real_word);
+    case TypeId::float64: return read_words<double>(source, out, real_word);
+    default: break;
+  }
+  switch (type.width) {
+    case 1: return read_integers<std::int8_t>(type, source, out);
+    case 2: return read_integers<std::int16_t>(type, source, out);
+    case 4: return read_integers<std::int32_t>(type, source, out);
+    case 8: return read_integers<std::int64_t>(type, source, out);
+    case 16: return read_wide<2>(source, values, to);
+    default: return read_wide<4>(source, values, to);
+  }
+}
+
+template <class Offset>
+Text offset_text(const void* offsets, Buffers buffers, std::size_t at) {
+  const auto start = static_cast<std::size_t>(load<Offset>(offsets, at));
+  return {static_cast<const char*>(buffers[2]) + start, load<Offset>(offsets, at + 1) - start};
+}
+
+template <class Source>
+void read_texts(const Type& type, const Source& source, Text* __restrict out) {
+  const auto read = [&](auto text_at) {
+    source.each(
+        [&](std::size_t i, const void* values, Buffers buffers, std::size_t at) {
+          out[i] = text_at(values, buffers, at);
+          if constexpr (std::is_same_v<Source, Places>) __builtin_prefetch(out[i].data);
+        },
+        [&](std::size_t i) { out[i] = {}; });
+  };
+  const auto width = static_cast<std::size_t>(type.width);
+  if (type.layout == Layout::fixed) {
+    read([&](const void* values, Buffers, std::size_t at) {
+      return Text{static_cast<const char*>(values) + at * width, width};
+    });
+  } else if (type.layout == Layout::view) {
+    read([](const void* views, Buffers buffers, std::size_t at) {
+      const bool valid = buffers[0] == nullptr || get_bit(buffers[0], at);
+      return valid ? view_text(views, buffers + 2, at) : Text{};
+    });
+  } else if (width == 4) {
+    read([](auto... place) { return offset_text<std::int32_t>(place...); });
+  } else {
+    read([](auto... place) { return offset_text<std::int64_t>(place...); });
+  }
+}
+
+/// Where a block's status goes, all `exact` if this is its first use.
+std::uint8_t* open_status(Values& out) {
+  if (out.status == nullptr) std::memset(out.status_storage, exact, out.size);
+  out.status = out.status_storage;
+  return out.status_storage;
+}
+
+void read_validity(const void* bits, std::size_t first, std::size_t count, std::uint8_t* status) {
+  std::size_t i = 0;
+  const auto one_by_one = [&](std::size_t end) {
+    for (; i < end; ++i) status[i] = get_bit(bits, first + i) ? exact : null_value;
+  };
+  one_by_one(std::min(count, -first % 8));
+  for (; i + 8 <= count; i += 8) {
+    constexpr std::uint64_t ones = 0x0101010101010101;
+    const std::uint64_t nulls = load<std::uint8_t>(bits, (first + i) / 8) ^ 0xFFU;
+    const std::uint64_t spread = ((nulls * ones & 0x8040201008040201) + 0x7F * ones) >> 7 & ones;
+    std::memcpy(status + i, &spread, 8);
+  }
+  one_by_one(count);
+}
+
+std::size_t load_unsigned(const void* values, int width, std::size_t at) {
+  switch (width) {
+    case 1: return load<std::uint8_t>(values, at);
+    case 2: return load<std::uint16_t>(values, at);
+    case 4: return load<std::uint32_t>(values, at);
+    default: return load<std::uint64_t>(values, at);
+  }
+}
+
+std::size_t run_of(const Array& ends, std::size_t position) {
+  std::size_t low = 0;
+  for (std::size_t high = ends.length; low < high;) {
+    const std::size_t middle = (low + high) / 2;
+    if (load_unsigned(ends.buffers[1], ends.type->width, ends.offset + middle) <= position) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low;
+}
+
+/// Follows dictionaries and runs to the array that holds a row's value. Null if that is NULL.
+const Array* decode(const Array* array, std::size_t& row) {
+  for (;;) {
+    const Type& type = *array->type;
+    const std::size_t at = array->offset + row;
+    if (type.layout == Layout::null) return nullptr;
+    if (type.layout == Layout::run_end) {
+      row = run_of(array->children[0], at);
+    } else if (array->buffers[0] != nullptr && !get_bit(array->buffers[0], at)) {
+      return nullptr;
+    } else if (type.layout == Layout::dictionary) {
+      row = load_unsigned(array->buffers[1], type.width, at);
+    } else {
+      __builtin_prefetch(static_cast<const char*>(array->buffers[1]) + at * type.width);
+      return array;
+    }
+    array = &array->children.back();
+    if (row >= array->length) {
+      throw ValueError("a key column of type " + to_string(type) + " refers to value " +
+                       std::to_string(row) + ", but has only " + std::to_string(array->length));
+    }
+  }
+}
+
+/// Puts values of the domain `own` at position `to` of the block.
+void read_places(Domain own, Places& places, Values& out, std::size_t to) {
+  const Type* type = nullptr;
+  for (std::size_t i = 0; i < places.count; ++i) {
+    const Array*& array = places.arrays[i];
+    if (array != nullptr) array = decode(array, places.rows[i]);
+    if (array == nullptr) {
+      open_status(out)[to + i] = null_value;
+    } else {
+      type = array->type.get();
+    }
+  }
+  if (type == nullptr) {
+    std::fill_n(out.texts + to, own.kind == Domain::Kind::text ? places.count : 0, Text{});
+    for (int w = 0; w < own.words; ++w) std::fill_n(out.word_storage[w] + to, places.count, 0);
+  } else if (own.kind == Domain::Kind::text) {
+    read_texts(*type, places, out.texts + to);
+  } else {
+    read_numbers(*type, places, out, to);
+  }
+}
+
+void read_run(Domain own, const Run& run, Values& out, std::size_t to) {
+  const Array& array = run.array;
+  const Type& type = *array.type;
+  if (type.layout == Layout::dictionary || type.layout == Layout::run_end ||
+      type.layout == Layout::null) {
+    Places places;
+    places.count = run.count;
+    std::fill_n(places.arrays, run.count, &array);
+    for (std::size_t i = 0; i < run.count; ++i) places.rows[i] = run.first + i;
+    return read_places(own, places, out, to);
+  }
+  if (array.buffers[0] != nullptr) {
+    read_validity(array.buffers[0], array.offset + run.first, run.count, open_status(out) + to);
+  }
+  if (own.kind == Domain::Kind::text) {
+    read_texts(type, run, out.texts + to);
+    for (std::size_t i = to; array.buffers[0] != nullptr && i < to + run.count; ++i) {
+      out.texts[i].size = out.status[i] == exact ? out.texts[i].size : 0;
+    }
+  } else if (own.kind == Domain::Kind::integer && type.width == 8 && run.count == out.size &&
+             reinterpret_cast<std::uintptr_t>(array.buffers[1]) % 8 == 0) {
+    out.words[0] = array.values<Word>().data() + run.first;
+  } else {
+    read_numbers(type, run, out, to);
+  }
+}
+
+void start_block(Values& out, std::size_t size) {
+  out.size = size;
+  out.status = nullptr;
+  for (int w = 0; w < most_words; ++w) out.words[w] = out.word_storage[w];
+}
+
+}  // namespace
+
+ColumnReader::ColumnReader(const Type& type, std::span<const Array> chunks,
+                           std::optional<Domain> domain)
+    : chunks_(chunks), own_(domain_of(type)), domain_(domain.value_or(own_)) {
+  if (chunks.size() > 1) locator_.emplace(chunks);
+}
+
+void ColumnReader::read(std::size_t first, std::size_t count, Values& out) const {
+  start_block(out, count);
+  for (std::size_t done = 0; done < count;) {
+    const auto [chunk, row] = locate(first + done);
+    const Run run{chunks_[chunk], row, std::min(count - done, chunks_[chunk].length - row)};
+    read_run(own_, run, out, done);
+    done += run.count;
+  }
+  if (domain_ != own_) convert(out);
+}
+
+void ColumnReader::read(std::span<const RowId> rows, Values& out) const {
+  start_block(out, rows.size());
+  Places places;
+  places.count = rows.size();
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    places.arrays[i] = nullptr;
+    if (rows[i] == no_row) continue;
+    const auto [chunk, row] = locate(rows[i]);
+    places.arrays[i] = &chunks_[chunk];
+    places.rows[i] = row;
+  }
+  read_places(own_, places, out, 0);
+  if (domain_ != own_) convert(out);
+}
+
+void ColumnReader::convert(Values& values) const {
+  std::uint8_t* status = open_status(values);
+  if (own_.kind == Domain::Kind::none || domain_.kind == Domain::Kind::none) {
+    std::replace(status, status + values.size, exact, above);
+    std::memset(values.word_storage, 0, sizeof values.word_storage);
+  } else {
+    const Conversion conversion(own_, domain_);
+    for (std::size_t i = 0; i < values.size; ++i) {
+      Word words[most_words] = {};
+      for (int w = 0; w < own_.words; ++w) words[w] = values.words[w][i];
+      if (status[i] == exact) status[i] = conversion(words, words);
+      for (int w = 0; w < domain_.words; ++w) values.word_storage[w][i] = words[w];
+    }
+  }
+  values.words[0] = values.word_storage[0];
+}
+
+bool may_have_nulls(const Array& array) {
+  const Layout layout = array.type->layout;
+  if (layout == Layout::null) return array.length > 0;
+  if (layout != Layout::run_end && array.buffers[0] != nullptr) return true;
+  return (layout == Layout::run_end || layout == Layout::dictionary) &&
+         may_have_nulls(array.children.back());
+}
+
+}  // namespace rabbet::cpu

@@ -1,0 +1,99 @@
+#include "cpu/operators.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "cpu/gather/cast.hpp"
+#include "cpu/gather/gather.hpp"
+#include "cpu/keys/compare.hpp"
+#include "cpu/keys/describe.hpp"
+#include "cpu/masks.hpp"
+#include "cpu/parallel.hpp"
+#include "cpu/tables/key_set.hpp"
+#include "cpu/tables/row_groups.hpp"
+
+namespace rabbet::cpu {
+namespace {
+
+class CpuOperators final : public Operators {
+ public:
+  Backend backend() const override { return Backend::cpu; }
+  std::size_t workers(const Context& context) const override { return thread_count(context); }
+
+  // Small enough to stay in cache and to give each thread several; large enough that a result does
+  // not come in needlessly many chunks.
+  std::size_t batch_rows(const Context& context, std::uint64_t rows) const override {
+    constexpr std::size_t least = morsel_rows / 4;
+    if (rows <= least) return least;
+    return std::clamp(round_up(rows / (4 * workers(context)), block_rows), least, 2 * morsel_rows);
+  }
+
+  void for_each(const Context& context, std::size_t tasks,
+                FunctionRef<void(std::size_t)> task) const override {
+    parallel_for(context, tasks, task);
+  }
+
+  std::unique_ptr<KeySet> key_set(const Table& keys, bool nulls_equal) const override {
+    return make_key_set(keys, nulls_equal);
+  }
+  std::unique_ptr<PairFilter> pair_filter(Column build, Comparison op) const override {
+    return make_pair_filter(std::move(build), op);
+  }
+  std::unique_ptr<ColumnGather> gather(const Context& context, Column column) const override {
+    return make_gather(context, std::move(column));
+  }
+  Array cast(const Context& context, const Array& array, const TypePtr& target) const override {
+    return cpu::cast(context, array, target);
+  }
+  std::string describe(const Column& column, RowId row) const override {
+    return describe_value(column, row);
+  }
+
+  Buffer<std::byte> allocate(const BudgetPtr& budget, std::size_t bytes) const override {
+    return allocate_bytes(budget, bytes);
+  }
+  void fill(const Context& context, const Mask& mask, bool value) const override {
+    fill_mask(context, mask, value);
+  }
+  std::size_t count(const Context& context, const Mask& mask) const override {
+    return count_mask(context, mask);
+  }
+  Selection select(const Context& context, const Mask& mask, bool wanted) const override {
+    return select_mask(context, mask, wanted);
+  }
+  void mark(const Context& context, const Selection& rows, const Mask& mask) const override {
+    mark_rows(context, rows, mask);
+  }
+  Mask nulls(const Context& context, const Column& column) const override {
+    return null_mask(context, column);
+  }
+  void unite(const Context& context, const Mask& into, const Mask& other) const override {
+    unite_masks(context, into, other);
+  }
+  Array booleans(const Context& context, const Mask& values, const Mask& unknown) const override {
+    return to_booleans(context, values, unknown);
+  }
+
+  Selection missing_rows(const Context& context, std::size_t size) const override {
+    const auto rows = context.allocate<RowId>(size);
+    std::ranges::fill(rows, no_row);
+    return Selection::list(rows, true);
+  }
+  void write_rows(const Context& context, const Selection& rows, RowId base,
+                  const Buffer<RowId>& out) const override {
+    cpu::write_rows(context, rows, base, out);
+  }
+  void sort_rows(const Context& context, const Buffer<RowId>& keys, const Buffer<RowId>& values,
+                 std::size_t limit) const override {
+    cpu::sort_rows(context, keys, values, limit);
+  }
+};
+
+}  // namespace
+
+const Operators& operators() {
+  static const auto* const instance = new CpuOperators;  // Calls may run during exit.
+  return *instance;
+}
+
+}  // namespace rabbet::cpu

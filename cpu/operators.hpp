@@ -1,0 +1,9 @@
+#pragma once
+
+#include "core/operators.hpp"
+
+namespace rabbet::cpu {
+
+const Operators& operators();
+
+}  // namespace rabbet::cpu

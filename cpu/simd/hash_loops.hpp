@@ -1,0 +1,193 @@
+#pragma once
+
+// Hash build and probe. See loops.hpp for how these loops are compiled.
+
+#include <cstddef>
+#include <cstdint>
+#include <xsimd/xsimd.hpp>
+
+#include "cpu/simd/select_loops.hpp"
+#include "cpu/simd/table.hpp"
+
+namespace rabbet::cpu {
+namespace {
+
+template <class Arch, int Words>
+struct HashKernels {
+  using Batch = xsimd::batch<std::uint64_t, Arch>;
+  static constexpr int slots = Bucket<Words>::slots;
+  static constexpr std::size_t lanes = Batch::size;
+  static constexpr std::size_t prefetch_distance = 48;
+  /// At any load that a table is meant for, a search this long means a bad seed.
+  static constexpr std::uint64_t longest_search = 128;
+
+  /// The first slot that holds the code, or else `slots`.
+  template <class F>
+  RABBET_HOST_DEVICE static std::size_t match(const Bucket<Words>& bucket, F word) {
+    const auto* line = reinterpret_cast<const std::uint64_t*>(&bucket);
+    std::uint64_t hits = ~std::uint64_t{0};
+#pragma GCC unroll 2
+    for (int w = 0; w < Words; ++w) {
+      const Batch wanted(word(w));
+      std::uint64_t equal = 0;
+      for (std::size_t i = w * slots / lanes * lanes; i < std::size_t(w + 1) * slots; i += lanes) {
+        equal |= (Batch::load_aligned(line + i) == wanted).mask() << i;
+      }
+      hits &= equal >> (w * slots);
+    }
+    return static_cast<unsigned>(__builtin_ctzll(hits | 1U << slots));
+  }
+
+  RABBET_HOST_DEVICE static RowId look(const HashView& table, std::uint64_t offset,
+                                       const Codes& codes, std::size_t i) {
+    const auto& bucket = table.at<Words>(offset);
+    return bucket.ids[match(bucket, [&](int w) { return codes.words[w][i]; })];
+  }
+
+  /// Calls `use(i, hashes)` for every vector of codes; the last one is padded.
+  template <class F>
+  RABBET_HOST_DEVICE static void for_each_hash(const HashView& table, const Codes& codes, F use) {
+    std::size_t i = 0;
+    for (; i + lanes <= codes.size; i += lanes) {
+      use(i, table.hash<Words>([&](int w) { return Batch::load_unaligned(codes.words[w] + i); }));
+    }
+    if (i == codes.size) return;
+    use(i, table.hash<Words>([&](int w) {
+      std::uint64_t rest[lanes] = {};
+      for (std::size_t j = i; j < codes.size; ++j) rest[j - i] = codes.words[w][j];
+      return Batch::load_unaligned(rest);
+    }));
+  }
+
+  static void homes(const HashView& view, Codes codes, std::uint64_t* offsets) {
+    const HashView table = view;
+    for_each_hash(table, codes, [&](std::size_t i, Batch hash) {
+      table.home(hash).store_unaligned(offsets + i);
+    });
+  }
+
+  /// Follows the few codes whose first bucket overflowed, all of them a step at a time.
+  static void follow(const HashView& table, const Codes& codes, std::uint64_t* offsets,
+                     RowId* ids) {
+    RowId pending[block_rows + position_slack];
+    std::size_t count = select_equal<Arch>(ids, codes.size, overflowed, true, 0, pending);
+    while (count > 0) {
+      for (std::size_t p = 0; p < count; ++p) {
+        std::uint64_t& offset = offsets[pending[p]];
+        offset = table.next(offset);
+        __builtin_prefetch(table.buckets + offset);
+      }
+      std::size_t again = 0;
+      for (std::size_t p = 0; p < count; ++p) {
+        const RowId i = pending[p];
+        const RowId id = look(table, offsets[i], codes, i);
+        ids[i] = id;
+        pending[again] = i;
+        again += id == overflowed ? 1 : 0;
+      }
+      count = again;
+    }
+  }
+
+  static void find(const HashView& view, bool distant, Codes codes, RowId* __restrict ids) {
+    const HashView table = view;
+    alignas(64) std::uint64_t offsets[block_rows];
+    homes(table, codes, offsets);
+    std::size_t i = 0;
+    if (distant) {
+      const std::size_t lead = codes.size < prefetch_distance ? codes.size : prefetch_distance;
+      for (std::size_t j = 0; j < lead; ++j) __builtin_prefetch(table.buckets + offsets[j]);
+#pragma GCC unroll 4
+      for (; i < codes.size - lead; ++i) {
+        __builtin_prefetch(table.buckets + offsets[i + prefetch_distance]);
+        ids[i] = look(table, offsets[i], codes, i);
+      }
+    }
+#pragma GCC unroll 4
+    for (; i < codes.size; ++i) ids[i] = look(table, offsets[i], codes, i);
+    follow(table, codes, offsets, ids);
+  }
+
+  static void find_filtered(const HashView& view, BloomView filter, Codes codes, RowId* ids) {
+    const HashView table = view;
+    alignas(64) std::uint64_t words[block_rows];
+    alignas(64) std::uint64_t lacking[block_rows];
+    for_each_hash(table, codes, [&](std::size_t i, Batch hash) {
+      filter.word(hash).store_aligned(words + i);
+      BloomView::bits(hash).store_aligned(lacking + i);
+    });
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < codes.size; ++i) lacking[i] &= ~filter.words[words[i]];
+
+    RowId passed[block_rows + position_slack];
+    const std::size_t count =
+        select_equal<Arch, std::uint64_t>(lacking, codes.size, 0, true, 0, passed);
+    std::uint64_t* const kept[2] = {words, lacking};
+    for (int w = 0; w < Words; ++w) {
+      for (std::size_t i = 0; i < count; ++i) kept[w][i] = codes.words[w][passed[i]];
+    }
+    RowId found[block_rows];
+    find(table, true, {{words, lacking}, count}, found);
+    __builtin_memset(ids, 0xFF, codes.size * sizeof(RowId));
+    for (std::size_t i = 0; i < count; ++i) ids[passed[i]] = found[i];
+  }
+
+  /// The first empty slot, or else `slots`.
+  RABBET_HOST_DEVICE static std::size_t vacancy(const Bucket<Words>& bucket) {
+    using Ids = xsimd::batch<RowId, Arch>;
+    constexpr std::size_t first = 15 - slots;
+    const auto* line = reinterpret_cast<const RowId*>(&bucket);
+    std::uint64_t empty = 0;
+    for (std::size_t i = first / Ids::size * Ids::size; i < 16; i += Ids::size) {
+      empty |= (Ids::load_aligned(line + i) == no_row).mask() << i;
+    }
+    return static_cast<unsigned>(__builtin_ctzll(empty >> first | 1U << slots));
+  }
+
+  /// Adds to `added` if the code is new. Returns false if there is no room for it.
+  RABBET_HOST_DEVICE static bool place(const HashView& table, std::uint64_t offset,
+                                       Entry<Words>& entry, std::size_t& added) {
+    for (std::uint64_t step = 0; step < longest_search; ++step, offset = table.next(offset)) {
+      auto& bucket = table.at<Words>(offset);
+      const std::size_t same = match(bucket, [&](int w) { return entry.code[w]; });
+      const std::size_t vacant = vacancy(bucket);
+      const bool repeat = same < vacant;
+      const std::size_t slot = repeat ? same : vacant;
+      if (slot == slots) [[unlikely]] {
+        bucket.ids[slots] = overflowed;
+        continue;
+      }
+      if (!repeat) {
+        for (int w = 0; w < Words; ++w) bucket.codes[w][slot] = entry.code[w];
+        bucket.ids[slot] = entry.row;
+        ++added;
+      }
+      entry.code[0] = Placement::of(table.buckets, bucket.ids + slot, repeat).bits;
+      return true;
+    }
+    return false;
+  }
+
+  static std::size_t insert(const HashView& view, Entry<Words>* entries, std::size_t size) {
+    constexpr std::size_t group = 64;
+    const HashView table = view;
+    std::size_t added = 0;
+    for (; size > 0; entries += group, size -= size < group ? size : group) {
+      const std::size_t count = size < group ? size : group;
+      std::uint64_t offsets[group];
+      for (std::size_t i = 0; i < count; ++i) {
+        offsets[i] = table.home(table.hash<Words>([&](int w) { return entries[i].code[w]; }));
+        __builtin_prefetch(table.buckets + offsets[i], 1);
+      }
+      for (std::size_t i = 0; i < count; ++i) {
+        if (!place(table, offsets[i], entries[i], added)) return table_full;
+      }
+    }
+    return added;
+  }
+
+  static constexpr HashLoops<Words> loops() { return {homes, find, find_filtered, insert}; }
+};
+
+}  // namespace
+}  // namespace rabbet::cpu

@@ -1,0 +1,99 @@
+#pragma once
+
+// The inner loops, written once and compiled by one small file for each instruction set. All is in
+// an anonymous namespace or always inlined, so the linker cannot hand one set's code to another.
+// Loops with no xsimd in them are left to the compiler, which does as well on these.
+
+#ifndef __clang__  // GCC 12 reports the deliberately undefined vectors in its own headers.
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#endif
+
+#include <cstddef>
+#include <cstdint>
+#include <xsimd/xsimd.hpp>
+
+#include "cpu/simd/hash_loops.hpp"
+#include "cpu/simd/select_loops.hpp"
+#include "cpu/simd/table.hpp"
+
+namespace rabbet::cpu {
+namespace {
+
+inline void find_in_array(ArrayView table, Codes codes, RowId* __restrict ids) {
+  const std::uint64_t* words = codes.words[0];
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < codes.size; ++i) ids[i] = table.find(words[i]);
+}
+
+inline void find_in_bitmap(BitmapView table, Codes codes, RowId* __restrict ids) {
+  const std::uint64_t* words = codes.words[0];
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < codes.size; ++i) ids[i] = RowId{table.contains(words[i])} - 1;
+}
+
+inline void add_to_bitmap(BitmapView table, Codes codes) {
+  const std::uint64_t* words = codes.words[0];
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < codes.size; ++i) {
+    const std::uint64_t at = words[i] - table.range.min;
+    table.words[at / 32] |= std::uint32_t{1} << (at % 32);
+  }
+}
+
+inline WordRange range(const Word* words, const std::uint8_t* status, std::size_t size) {
+  WordRange range;
+  if (status == nullptr) {
+    for (std::size_t i = 0; i < size; ++i) range.add({words[i], words[i]});
+    return range;
+  }
+  for (std::size_t i = 0; i < size; ++i) {
+    const Word kept = -Word{status[i] == exact};
+    range.add(
+        {(words[i] & kept) | (greatest_word & ~kept), (words[i] & kept) | (least_word & ~kept)});
+  }
+  return range;
+}
+
+inline bool pack(PackedField field, const Word* __restrict words,
+                 const std::uint8_t* __restrict status, std::size_t size,
+                 std::uint64_t* __restrict codes, std::uint8_t* __restrict rejected) {
+  std::uint8_t any = 0;
+  const auto run = [&](auto status_of) {
+    for (std::size_t i = 0; i < size; ++i) {
+      const std::uint8_t failed = field.pack(words[i], status_of(i), codes[i]) ? 0 : 1;
+      rejected[i] |= failed;
+      any |= failed;
+    }
+  };
+  if (status == nullptr) {
+    run([](std::size_t) { return exact; });
+  } else {
+    run([&](std::size_t i) { return status[i]; });
+  }
+  return any != 0;
+}
+
+template <class Arch>
+constexpr SimdTable make_table() {
+  return {
+      .narrow = HashKernels<Arch, 1>::loops(),
+      .wide = HashKernels<Arch, 2>::loops(),
+      .find_in_array = find_in_array,
+      .find_in_bitmap = find_in_bitmap,
+      .add_to_bitmap = add_to_bitmap,
+      .range = range,
+      .pack = pack,
+      .reject = reject,
+      .count_bits = count_bits,
+      .count_found = count_found,
+      .found_to_mask = found_to_mask,
+      .select_found = select_found<Arch>,
+      .select_mask = select_mask<Arch>,
+      .select_bits = select_bits,
+      .mask_to_bits = mask_to_bits<Arch>,
+  };
+}
+
+}  // namespace
+}  // namespace rabbet::cpu

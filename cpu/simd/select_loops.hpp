@@ -1,0 +1,128 @@
+#pragma once
+
+// Loops that turn per-row answers into lists of positions. See loops.hpp for how they are compiled.
+
+#include <cstddef>
+#include <cstdint>
+#include <xsimd/xsimd.hpp>
+
+#include "cpu/simd/table.hpp"
+
+namespace rabbet::cpu {
+namespace {
+
+/// The positions of the set bits of every byte. A look-up here is as quick as AVX-512's `compress`,
+/// and every instruction set has it.
+struct BitPositions {
+  alignas(32) RowId of[256][8] = {};
+
+  constexpr BitPositions() {
+    for (unsigned byte = 0; byte < 256; ++byte) {
+      for (unsigned bit = 0, count = 0; bit < 8; ++bit) {
+        if ((byte >> bit & 1) != 0) of[byte][count++] = bit;
+      }
+    }
+  }
+};
+
+constexpr BitPositions bit_positions;
+
+RABBET_HOST_DEVICE RowId* append_positions(std::uint64_t bits, RowId base, RowId* out) {
+  using Eight = RowId __attribute__((vector_size(32)));
+  if (bits == 0) return out;
+  Eight first = base + Eight{};
+#pragma GCC unroll 8
+  for (int byte = 0; byte < 8; ++byte, bits >>= 8, first += 8) {
+    Eight positions;
+    __builtin_memcpy(&positions, bit_positions.of[bits & 255], sizeof positions);
+    positions += first;
+    __builtin_memcpy(out, &positions, sizeof positions);
+    out += __builtin_popcountll(bits & 255);
+  }
+  return out;
+}
+
+/// Calls `use(first, bits)` for every 64 values, with a bit for each one that equals `value` (or,
+/// unless `equal`, that differs).
+template <class Arch, class T, class F>
+RABBET_HOST_DEVICE void for_each_bit_word(const T* values, std::size_t size, T value, bool equal,
+                                          F use) {
+  using Batch = xsimd::batch<T, Arch>;
+  const std::uint64_t flip = equal ? 0 : ~std::uint64_t{0};
+  std::size_t first = 0;
+  for (; first + 64 <= size; first += 64) {
+    std::uint64_t bits = 0;
+    for (std::size_t i = 0; i < 64; i += Batch::size) {
+      const std::uint64_t lanes = (Batch::load_unaligned(values + first + i) == value).mask();
+      bits |= (lanes & ~std::uint64_t{0} >> (64 - Batch::size)) << i;
+    }
+    use(first, bits ^ flip);
+  }
+  if (first == size) return;
+  std::uint64_t bits = 0;
+  for (std::size_t i = first; i < size; ++i) {
+    bits |= std::uint64_t{(values[i] == value) == equal} << (i - first);
+  }
+  use(first, bits);
+}
+
+template <class Arch, class T>
+std::size_t select_equal(const T* values, std::size_t size, T value, bool equal, RowId base,
+                         RowId* positions) {
+  RowId* out = positions;
+  for_each_bit_word<Arch>(values, size, value, equal, [&](std::size_t first, std::uint64_t bits) {
+    out = append_positions(bits, base + static_cast<RowId>(first), out);
+  });
+  return static_cast<std::size_t>(out - positions);
+}
+
+template <class Arch>
+std::size_t select_found(const RowId* ids, std::size_t size, bool found, RowId base,
+                         RowId* positions) {
+  return select_equal<Arch>(ids, size, no_row, !found, base, positions);
+}
+
+template <class Arch>
+std::size_t select_mask(const std::uint8_t* mask, std::size_t size, bool wanted, RowId base,
+                        RowId* positions) {
+  return select_equal<Arch, std::uint8_t>(mask, size, 0, !wanted, base, positions);
+}
+
+inline std::size_t select_bits(const std::uint64_t* bits, std::size_t words, RowId base,
+                               RowId* positions) {
+  RowId* out = positions;
+  for (std::size_t i = 0; i < words; ++i, base += 64) out = append_positions(bits[i], base, out);
+  return static_cast<std::size_t>(out - positions);
+}
+
+template <class Arch>
+void mask_to_bits(const std::uint8_t* mask, std::size_t size, bool wanted, std::uint64_t* bits) {
+  for_each_bit_word<Arch, std::uint8_t>(
+      mask, size, 0, !wanted,
+      [&](std::size_t first, std::uint64_t word) { bits[first / 64] = word; });
+}
+
+inline std::size_t count_bits(const std::uint64_t* bits, std::size_t words) {
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < words; ++i) count += __builtin_popcountll(bits[i]);
+  return count;
+}
+
+inline std::size_t count_found(const RowId* ids, std::size_t size) {
+  RowId count = 0;
+  for (std::size_t i = 0; i < size; ++i) count += ids[i] != no_row ? 1 : 0;
+  return count;
+}
+
+inline void found_to_mask(const RowId* __restrict ids, std::size_t size,
+                          std::uint8_t* __restrict mask) {
+  for (std::size_t i = 0; i < size; ++i) mask[i] = ids[i] != no_row ? 1 : 0;
+}
+
+inline void reject(const std::uint8_t* __restrict rejected, std::size_t size,
+                   RowId* __restrict ids) {
+  for (std::size_t i = 0; i < size; ++i) ids[i] |= rejected[i] != 0 ? no_row : 0;
+}
+
+}  // namespace
+}  // namespace rabbet::cpu

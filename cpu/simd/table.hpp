@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "kernels/bloom.hpp"
+#include "kernels/bucket.hpp"
+#include "kernels/direct.hpp"
+#include "kernels/packing.hpp"
+#include "rabbet/buffer.hpp"
+
+namespace rabbet::cpu {
+
+/// The rows that the inner loops take at a time: few enough that all their arrays stay in L1.
+inline constexpr std::size_t block_rows = 1024;
+
+/// The room that a list of positions needs beyond its last one.
+inline constexpr std::size_t position_slack = 8;
+
+/// One block of encoded keys, word by word.
+struct Codes {
+  const std::uint64_t* words[2];
+  std::size_t size;  ///< At most `block_rows`.
+};
+
+inline constexpr std::size_t table_full = ~std::size_t{0};
+
+template <int Words>
+struct HashLoops {
+  /// Each code's first bucket. Writes whole vectors.
+  void (*homes)(const HashView& table, Codes codes, std::uint64_t* offsets);
+  /// `distant` asks for prefetching.
+  void (*find)(const HashView& table, bool distant, Codes codes, RowId* ids);
+  /// The same, but looks only for the codes that pass the filter.
+  void (*find_filtered)(const HashView& table, BloomView filter, Codes codes, RowId* ids);
+  /// Gives each new code its entry's row as id. Returns how many were new, or `table_full`.
+  std::size_t (*insert)(const HashView& table, Entry<Words>* entries, std::size_t size);
+};
+
+/// The inner loops, as compiled for one instruction set. A list of positions needs
+/// `position_slack`; each function that writes one adds `base` and returns its length.
+struct SimdTable {
+  HashLoops<1> narrow;
+  HashLoops<2> wide;
+  void (*find_in_array)(ArrayView table, Codes codes, RowId* ids);
+  void (*find_in_bitmap)(BitmapView table, Codes codes, RowId* ids);  ///< Every member's id is 0.
+  void (*add_to_bitmap)(BitmapView table, Codes codes);
+
+  /// Of the words whose status is `exact`. `status` may be null, here and in `pack`.
+  WordRange (*range)(const Word* words, const std::uint8_t* status, std::size_t size);
+  /// Adds a digit to `codes`, and sets `rejected` where it does not fit. True if any does not.
+  bool (*pack)(PackedField field, const Word* words, const std::uint8_t* status, std::size_t size,
+               std::uint64_t* codes, std::uint8_t* rejected);
+  /// Sets the ids of rejected rows to `no_row`.
+  void (*reject)(const std::uint8_t* rejected, std::size_t size, RowId* ids);
+
+  std::size_t (*count_bits)(const std::uint64_t* bits, std::size_t words);
+  std::size_t (*count_found)(const RowId* ids, std::size_t size);
+  void (*found_to_mask)(const RowId* ids, std::size_t size, std::uint8_t* mask);
+  /// Where `ids` is, or is not, `no_row`.
+  std::size_t (*select_found)(const RowId* ids, std::size_t size, bool found, RowId base,
+                              RowId* positions);
+  std::size_t (*select_mask)(const std::uint8_t* mask, std::size_t size, bool wanted, RowId base,
+                             RowId* positions);
+  std::size_t (*select_bits)(const std::uint64_t* bits, std::size_t words, RowId base,
+                             RowId* positions);
+  /// Writes whole 64-bit words.
+  void (*mask_to_bits)(const std::uint8_t* mask, std::size_t size, bool wanted,
+                       std::uint64_t* bits);
+
+  template <int Words>
+  const HashLoops<Words>& hash() const {
+    if constexpr (Words == 1) {
+      return narrow;
+    } else {
+      return wide;
+    }
+  }
+};
+
+extern const SimdTable scalar_table, avx2_table, avx512_table, neon_table;
+
+}  // namespace rabbet::cpu

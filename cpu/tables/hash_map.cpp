@@ -1,0 +1,160 @@
+#include <algorithm>
+#include <atomic>
+#include <bit>
+#include <cstring>
+
+#include "cpu/parallel.hpp"
+#include "cpu/simd/dispatch.hpp"
+#include "cpu/tables/code_map.hpp"
+#include "kernels/table_size.hpp"
+
+namespace rabbet::cpu {
+namespace {
+
+template <int Words>
+class HashMap final : public FillableMap<Words> {
+  using Base = FillableMap<Words>;
+  static constexpr std::size_t slots = Bucket<Words>::slots;
+  static constexpr std::size_t slice_buckets = 512;
+  /// Up to this size a table stays in L2, where prefetching only costs instructions.
+  static constexpr std::size_t near_bytes = std::size_t{512} << 10;
+
+ public:
+  HashMap(const Context& context, std::size_t keys, std::uint64_t seed) {
+    const std::size_t wanted = hash_table_bytes(keys, Words) / 64;
+    const std::size_t slice = std::min(std::bit_ceil(wanted), slice_buckets);
+    buckets_ = context.allocate<std::byte>(round_up(wanted, slice) * 64);
+    view_ = {buckets_.data(), buckets_.size() / 64, slice * 64, seed};
+    part_shift_ = std::countr_zero(
+        std::bit_ceil(std::max(Base::part_bytes, ceil_div(buckets_.size(), Base::most_parts))));
+  }
+
+  void find(const SimdTable& simd, Codes codes, RowId* ids) const override {
+    const auto& loops = simd.hash<Words>();
+    if (bloom_.empty()) return loops.find(view_, buckets_.size() > near_bytes, codes, ids);
+    loops.find_filtered(view_, {bloom_.data(), bloom_.size()}, codes, ids);
+  }
+
+  std::size_t bytes() const override { return buckets_.size() + bloom_.size() * 8; }
+
+  // A slice of the table maps onto the same slice of the filter, so threads share no word.
+  void add_bloom_filter(const Context& context) override {
+    constexpr std::size_t words_per_bucket_pair = Words == 1 ? 2 : 1;
+    const auto words = context.allocate<std::uint64_t>(view_.size * words_per_bucket_pair / 2);
+    const BloomView filter{words.data(), words.size()};
+    parallel_for(context, parts(), [&](std::size_t part) {
+      const auto [first, end] = extent(part);
+      std::fill(&words[first / 128 * words_per_bucket_pair],
+                &words[0] + end / 128 * words_per_bucket_pair, 0);
+      for_each_entry(first, end, [&](std::span<Entry<Words>> entries) {
+        for (const auto& entry : entries) {
+          const std::uint64_t hash = hash_of(entry);
+          words[filter.word(hash)] |= BloomView::bits(hash);
+        }
+      });
+    });
+    bloom_ = words;
+  }
+
+  std::size_t parts() const override { return ((buckets_.size() - 1) >> part_shift_) + 1; }
+
+  void parts_of(const SimdTable& simd, Codes codes, std::uint16_t* parts) const override {
+    std::uint64_t offsets[block_rows];
+    simd.hash<Words>().homes(view_, codes, offsets);
+    const int shift = part_shift_;
+    for (std::size_t i = 0; i < codes.size; ++i) {
+      parts[i] = static_cast<std::uint16_t>(offsets[i] >> shift);
+    }
+  }
+
+  void clear(std::size_t part) override {
+    const auto [first, end] = extent(part);
+    std::memset(&buckets_[first], 0xFF, end - first);
+  }
+
+  std::size_t insert(const SimdTable& simd, Entry<Words>* entries, std::size_t size) override {
+    return simd.hash<Words>().insert(view_, entries, size);
+  }
+
+  void* memory() const override { return buckets_.data(); }
+  std::size_t capacity() const override { return view_.size * slots * 3 / 4; }
+
+  // Buckets are in hash order at any size, so each new part reads one stretch of the old table.
+  bool grow(const Context& context, std::size_t keys, RowId keep_below) override {
+    const SimdTable& simd = simd_table(context);
+    HashMap larger(context, keys, view_.seed);
+    std::atomic<bool> fits = true;
+    const auto old_slice = [&](std::size_t offset) {
+      const auto scaled =
+          static_cast<std::size_t>(UInt128{offset} * view_.size / larger.view_.size);
+      return scaled & ~(view_.slice_bytes - 1);
+    };
+    parallel_for(context, larger.parts(), [&](std::size_t part) {
+      larger.clear(part);
+      if (keep_below == 0) return;
+      const auto [first, end] = larger.extent(part);
+      const std::size_t old_end = std::min(old_slice(end) + view_.slice_bytes, buckets_.size());
+      for_each_entry(old_slice(first), old_end, [&](std::span<Entry<Words>> entries) {
+        std::size_t kept = 0;
+        for (const Entry<Words> entry : entries) {
+          entries[kept] = entry;
+          const bool here = larger.view_.home(hash_of(entry)) >> larger.part_shift_ == part;
+          kept += here && entry.row < keep_below ? 1 : 0;
+        }
+        if (larger.insert(simd, entries.data(), kept) == table_full) fits = false;
+      });
+    });
+    *this = std::move(larger);
+    return fits;
+  }
+
+ private:
+  struct Extent {
+    std::size_t first, end;
+  };
+
+  Extent extent(std::size_t part) const {
+    return {part << part_shift_, std::min((part + 1) << part_shift_, buckets_.size())};
+  }
+
+  std::uint64_t hash_of(const Entry<Words>& entry) const {
+    return view_.hash<Words>([&](int w) { return entry.code[w]; });
+  }
+
+  /// Hands over what lies between two byte offsets, a few hundred entries at a time.
+  void for_each_entry(std::size_t first, std::size_t end,
+                      FunctionRef<void(std::span<Entry<Words>>)> use) const {
+    constexpr std::size_t step = 128 * 64;
+    Entry<Words> entries[128 * slots];
+    for (; first < end; first += step) {
+      std::size_t count = 0;
+      for (std::size_t offset = first; offset < std::min(first + step, end); offset += 64) {
+        const auto& bucket = view_.at<Words>(offset);
+        for (std::size_t slot = 0; slot < slots; ++slot) {
+          for (int w = 0; w < Words; ++w) entries[count].code[w] = bucket.codes[w][slot];
+          entries[count].row = bucket.ids[slot];
+          count += bucket.ids[slot] != no_row ? 1 : 0;
+        }
+      }
+      use({entries, count});
+    }
+  }
+
+  Buffer<std::byte> buckets_;
+  Buffer<std::uint64_t> bloom_;
+  HashView view_;
+  int part_shift_;
+};
+
+}  // namespace
+
+template <int Words>
+std::unique_ptr<FillableMap<Words>> make_hash_map(const Context& context, std::size_t keys,
+                                                  std::uint64_t seed) {
+  return std::make_unique<HashMap<Words>>(context, keys, seed);
+}
+
+template std::unique_ptr<FillableMap<1>> make_hash_map(const Context&, std::size_t, std::uint64_t);
+template std::unique_ptr<FillableMap<2>> make_hash_map(const Context&, std::size_t, std::uint64_t);
+
+}  // namespace rabbet::cpu

@@ -1,0 +1,138 @@
+#include "cpu/tables/key_map.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <utility>
+
+#include "cpu/keys/compare.hpp"
+#include "cpu/masks.hpp"
+#include "cpu/parallel.hpp"
+#include "cpu/simd/dispatch.hpp"
+#include "kernels/hash.hpp"
+
+namespace rabbet::cpu {
+namespace {
+
+/// The keys behind hashed codes.
+struct Originals {
+  std::shared_ptr<const KeyColumns> keys;
+  Selection first_rows;  ///< Of each id.
+
+  /// Turns into `no_row` the id of each row whose key only shares a code with that id's key.
+  bool confirm(const SimdTable& simd, std::span<const ColumnReader> readers, std::size_t first,
+               std::span<RowId> ids) const {
+    RowId rows[block_rows];
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+      rows[i] = ids[i] == no_row ? no_row : first_rows[ids[i]];
+    }
+    std::uint8_t differ[block_rows] = {};
+    Values candidates, originals;
+    for (std::size_t c = 0; c < readers.size(); ++c) {
+      keys->readers[c].read({rows, ids.size()}, originals);
+      readers[c].read(first, ids.size(), candidates);
+      mark_unequal(readers[c].domain(), candidates, originals, differ);
+    }
+    const std::size_t before = simd.count_found(ids.data(), ids.size());
+    simd.reject(differ, ids.size(), ids.data());
+    return simd.count_found(ids.data(), ids.size()) == before;
+  }
+
+  /// Whether the rows of each id do have one key.
+  bool confirm_all(const Context& context, const Buffer<RowId>& ids) const {
+    const SimdTable& simd = simd_table(context);
+    std::atomic<bool> confirmed = true;
+    parallel_ranges(context, ids.size(), morsel_rows, [&](std::size_t start, std::size_t rows) {
+      for_each_block(start, rows, [&](std::size_t first, std::size_t count) {
+        RowId copy[block_rows];
+        std::copy_n(&ids[first], count, copy);
+        if (!confirm(simd, keys->readers, first, {copy, count})) confirmed = false;
+      });
+    });
+    return confirmed;
+  }
+};
+
+class CodedMap final : public KeyMap {
+ public:
+  CodedMap(KeyCodec codec, std::unique_ptr<CodeMap> codes, Originals originals = {})
+      : codec_(std::move(codec)), codes_(std::move(codes)), originals_(std::move(originals)) {}
+
+  void find(const Context& context, const Batch& keys, RowId* ids) const override {
+    const SimdTable& simd = simd_table(context);
+    const auto readers = codec_.readers(keys);
+    CodeBlock block;
+    for_each_block(0, keys.rows, [&](std::size_t first, std::size_t count) {
+      codec_.encode(simd, readers, first, count, block);
+      codes_->find_unless_rejected(simd, block, ids + first);
+      if (codec_.hashed()) originals_.confirm(simd, readers, first, {ids + first, count});
+    });
+  }
+
+  std::size_t bytes() const override {
+    return codes_->bytes() + originals_.first_rows.rows.size() * sizeof(RowId);
+  }
+
+  void add_bloom_filter(const Context& context) override { codes_->add_bloom_filter(context); }
+
+ private:
+  KeyCodec codec_;
+  std::unique_ptr<CodeMap> codes_;
+  Originals originals_;
+};
+
+CodeRange code_range(const KeyCodec& codec) {
+  return {codec.layout().min, codec.layout().span.value() + 1};
+}
+
+/// No result depends on a seed. An unforeseeable one keeps chosen keys from making a table slow.
+std::uint64_t fresh_seed() {
+  static std::atomic<std::uint64_t> calls = 0;
+  const auto now = std::chrono::steady_clock::now().time_since_epoch().count();
+  return hash_word<std::uint64_t>(mix(++calls), static_cast<std::uint64_t>(now));
+}
+
+template <int Words>
+std::optional<NumberedKeys> try_build(const Context& context,
+                                      const std::shared_ptr<const KeyColumns>& keys,
+                                      KeyCodec& codec, std::unique_ptr<FillableMap<Words>> map,
+                                      bool with_ids) {
+  auto numbering = number_keys(context, *keys, codec, *map, with_ids || codec.hashed());
+  if (!numbering) return std::nullopt;
+  Originals originals;
+  if (codec.hashed()) {
+    originals = {keys, select_bits(context, numbering->firsts, keys->rows)};
+    if (!originals.confirm_all(context, numbering->ids)) return std::nullopt;
+  }
+  return NumberedKeys{
+      std::make_unique<CodedMap>(std::move(codec), std::move(map), std::move(originals)),
+      std::move(*numbering)};
+}
+
+}  // namespace
+
+NumberedKeys build_key_map(const Context& context, std::shared_ptr<const KeyColumns> keys,
+                           KeyCodec codec, const TableSpec& spec) {
+  const bool with_ids = spec.content != TableContent::keys;
+  const std::size_t expected = std::max<std::size_t>(spec.expected_keys, 1);
+  for (;;) {
+    const std::uint64_t seed = fresh_seed();
+    codec.reseed(mix(seed));
+    const auto attempt = [&](auto map) {
+      return try_build(context, keys, codec, std::move(map), with_ids);
+    };
+    auto built = spec.strategy == Strategy::direct
+                     ? attempt(make_array_map(context, expected, code_range(codec)))
+                 : codec.layout().words == 1 ? attempt(make_hash_map<1>(context, expected, seed))
+                                             : attempt(make_hash_map<2>(context, expected, seed));
+    if (built) return std::move(*built);
+  }
+}
+
+std::unique_ptr<KeyMap> build_key_bitmap(const Context& context, const KeyColumns& keys,
+                                         KeyCodec codec) {
+  auto bitmap = make_bitmap(context, keys, codec, code_range(codec));
+  return std::make_unique<CodedMap>(std::move(codec), std::move(bitmap));
+}
+
+}  // namespace rabbet::cpu

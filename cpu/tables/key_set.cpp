@@ -1,0 +1,90 @@
+#include "cpu/tables/key_set.hpp"
+
+#include <optional>
+#include <utility>
+
+#include "cpu/keys/order.hpp"
+#include "cpu/keys/sample.hpp"
+#include "cpu/masks.hpp"
+#include "cpu/tables/interning.hpp"
+#include "cpu/tables/key_table.hpp"
+
+namespace rabbet::cpu {
+namespace {
+
+class ColumnKeySet final : public KeySet {
+ public:
+  ColumnKeySet(const Table& keys, bool nulls_equal)
+      : keys_(std::make_shared<const KeyColumns>(keys)), nulls_equal_(nulls_equal) {}
+
+  KeySample sample(const Context& context) override {
+    return sample_keys(context, *keys_, nulls_equal_);
+  }
+
+  std::optional<std::uint64_t> span(const Context& context) override {
+    return codec(context, true).layout().span;
+  }
+
+  bool sorted(const Context& context) override { return runs(context).has_value(); }
+
+  std::shared_ptr<KeyTable> build(const Context& context, const TableSpec& spec) override {
+    if (spec.strategy == Strategy::direct && spec.content == TableContent::keys) {
+      auto map = build_key_bitmap(context, *interned(context).columns(), codec(context, true));
+      return make_key_table(interned(context).adapt(std::move(map)), keys_->rows, 1, {});
+    }
+    auto [map, numbering] = number(context, spec);
+    KeyRows rows;
+    if (spec.content == TableContent::marks) rows.ids = numbering.ids;
+    if (spec.content == TableContent::rows && !numbering.ids.empty()) {
+      rows.groups = group_rows(context, numbering.ids, numbering.count);
+    }
+    return make_key_table(interned(context).adapt(std::move(map)), numbering.keys, numbering.count,
+                          std::move(rows));
+  }
+
+  Grouping group(const Context& context, const TableSpec& spec) override {
+    if (spec.strategy == Strategy::merge) {
+      return {select_bits(context, runs(context).value().starts, keys_->rows)};
+    }
+    const Numbering numbering = number(context, spec).numbering;
+    return {select_bits(context, numbering.firsts, keys_->rows),
+            spec.content == TableContent::keys ? Buffer<RowId>() : numbering.ids};
+  }
+
+ private:
+  const InternedKeys& interned(const Context& context) {
+    return interned_ ? *interned_ : interned_.emplace(context, keys_, nulls_equal_);
+  }
+
+  const KeyCodec& codec(const Context& context, bool need_span) {
+    const bool lacks_span =
+        codec_ && codec_->layout().form == KeyLayout::Form::plain && !codec_->layout().span;
+    if (codec_ && !(need_span && lacks_span)) return *codec_;
+    return codec_.emplace(context, *interned(context).columns(), nulls_equal_, need_span);
+  }
+
+  const std::optional<Runs>& runs(const Context& context) {
+    return runs_ ? *runs_ : runs_.emplace(find_runs(context, *keys_));
+  }
+
+  NumberedKeys number(const Context& context, const TableSpec& spec) {
+    return build_key_map(context, interned(context).columns(),
+                         codec(context, spec.strategy == Strategy::direct), spec);
+  }
+
+  std::shared_ptr<const KeyColumns> keys_;
+  bool nulls_equal_;
+
+  // Each is worked out when first needed.
+  std::optional<InternedKeys> interned_;
+  std::optional<KeyCodec> codec_;
+  std::optional<std::optional<Runs>> runs_;
+};
+
+}  // namespace
+
+std::unique_ptr<KeySet> make_key_set(const Table& keys, bool nulls_equal) {
+  return std::make_unique<ColumnKeySet>(keys, nulls_equal);
+}
+
+}  // namespace rabbet::cpu

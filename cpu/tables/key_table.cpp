@@ -1,0 +1,128 @@
+#include "cpu/tables/key_table.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <utility>
+
+#include "cpu/parallel.hpp"
+#include "cpu/simd/dispatch.hpp"
+#include "cpu/tables/matches.hpp"
+
+namespace rabbet::cpu {
+namespace {
+
+/// The rows that were found, with their ids. Leaves `ids` spoilt.
+RowPairs found_rows(const Context& context, const Buffer<RowId>& ids, bool keep_unmatched) {
+  const SimdTable& simd = simd_table(context);
+  const std::size_t found = simd.count_found(ids.data(), ids.size());
+  if (found == ids.size() || keep_unmatched) {
+    return {Selection::run(0, ids.size()), Selection::list(ids, found < ids.size())};
+  }
+  const auto rows = context.allocate<RowId>(found);
+  simd.select_found(ids.data(), ids.size(), true, 0, rows.data());
+  // A list that is kept should not hold on to much more than it uses.
+  const auto kept = found > ids.size() / 2 ? ids.slice(0, found) : context.allocate<RowId>(found);
+  for (std::size_t i = 0; i < found; ++i) kept[i] = ids[rows[i]];
+  return {Selection::sorted(rows), Selection::list(kept)};
+}
+
+class MappedTable final : public KeyTable {
+ public:
+  MappedTable(std::unique_ptr<KeyMap> map, std::size_t keys, std::size_t id_count, KeyRows rows)
+      : map_(std::move(map)), keys_(keys), id_count_(id_count), rows_(std::move(rows)) {}
+
+  std::size_t bytes() const override {
+    const RowGroups& groups = rows_.groups;
+    return map_->bytes() +
+           (rows_.ids.size() + groups.starts.size() + groups.rows.size()) * sizeof(RowId);
+  }
+
+  std::size_t keys() const override { return keys_; }
+  void add_bloom_filter(const Context& context) override { map_->add_bloom_filter(context); }
+
+  void contains(const Context& context, const Batch& keys, const Mask& out) const override {
+    simd_table(context).found_to_mask(find(context, keys).data(), keys.rows, out.data());
+  }
+
+  std::size_t mark_count() const override { return id_count_; }
+
+  // Writes only what is not yet marked, so that threads share the lines of a hot key unharmed.
+  std::size_t mark(const Context& context, const Batch& keys, const Mask& marks) const override {
+    const Buffer<RowId> ids = found_rows(context, find(context, keys), false).build.rows;
+    std::size_t total = 0;
+    for_each_block(0, ids.size(), [&](std::size_t first, std::size_t count) {
+      RowId fresh[block_rows];
+      std::size_t size = 0;
+      for (const RowId id : std::span(&ids[first], count)) {
+        fresh[size] = id;
+        size += std::atomic_ref(marks[id]).load(std::memory_order_relaxed) ^ 1U;
+      }
+      for (const RowId id : std::span(fresh, size)) {
+        total += std::atomic_ref(marks[id]).exchange(1, std::memory_order_relaxed) ^ 1U;
+      }
+    });
+    return total;
+  }
+
+  Mask marked_rows(const Context& context, const Mask& marks) const override {
+    const RowGroups& groups = rows_.groups;
+    const Buffer<RowId>& ids = rows_.ids;
+    if (ids.empty() && groups.starts.empty()) return marks;
+    Mask rows = context.allocate<std::uint8_t>(ids.empty() ? groups.starts[id_count_] : ids.size());
+    const auto by_row = [&](std::size_t first, std::size_t count) {
+      for (std::size_t row = first; row < first + count; ++row) rows[row] = marks[ids[row]];
+    };
+    const auto by_group = [&](std::size_t first, std::size_t count) {
+      for (std::size_t id = first; id < first + count; ++id) {
+        for (std::size_t at = groups.starts[id]; at < groups.starts[id + 1]; ++at) {
+          rows[groups.rows.empty() ? at : groups.rows[at]] = marks[id];
+        }
+      }
+    };
+    parallel_ranges(context, ids.size(), morsel_rows, by_row);
+    parallel_ranges(context, ids.empty() ? id_count_ : 0, morsel_rows, by_group);
+    return rows;
+  }
+
+  std::unique_ptr<Matches> probe(const Context& context, const Batch& keys,
+                                 bool keep_unmatched) const override {
+    RowPairs found = found_rows(context, find(context, keys), keep_unmatched);
+    if (rows_.groups.starts.empty()) return single_matches(std::move(found));
+    const Buffer<RowId>& ids = found.build.rows;  // Each becomes its group's start.
+    const RowId* starts = rows_.groups.starts.data();
+    const auto ends = context.allocate<std::uint64_t>(ids.size());
+    std::uint64_t total = 0;
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+      const bool missed = ids[i] == no_row;
+      const RowId* group = starts + (missed ? 0 : ids[i]);
+      ids[i] = missed ? no_row : group[0];
+      ends[i] = total += missed ? 1 : group[1] - group[0];
+    }
+    return stretch_matches({std::move(found.probe), ids, ends, rows_.groups.rows});
+  }
+
+  HeavyRow heaviest() const override {
+    return rows_.groups.starts.empty() ? HeavyRow{0, std::min<std::size_t>(keys_, 1)}
+                                       : rows_.groups.heaviest;
+  }
+
+ private:
+  Buffer<RowId> find(const Context& context, const Batch& keys) const {
+    auto ids = context.allocate<RowId>(keys.rows);
+    map_->find(context, keys, ids.data());
+    return ids;
+  }
+
+  std::unique_ptr<KeyMap> map_;
+  std::size_t keys_, id_count_;
+  KeyRows rows_;
+};
+
+}  // namespace
+
+std::shared_ptr<KeyTable> make_key_table(std::unique_ptr<KeyMap> map, std::size_t keys,
+                                         std::size_t id_count, KeyRows rows) {
+  return std::make_shared<MappedTable>(std::move(map), keys, id_count, std::move(rows));
+}
+
+}  // namespace rabbet::cpu

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <memory>
+
+#include "core/operators.hpp"
+
+namespace rabbet::cpu {
+
+/// At most one pair for each probe row.
+std::unique_ptr<Matches> single_matches(RowPairs pairs);
+
+/// Each listed probe row pairs with a stretch of one array of build rows.
+struct Stretches {
+  Selection probe;
+  Buffer<RowId> starts;        ///< For each of `probe`; `no_row` gives one pair with `no_row`.
+  Buffer<std::uint64_t> ends;  ///< For each of `probe`: its pairs and all those before.
+  Buffer<RowId> rows;          ///< Empty if each build row is its own position.
+};
+
+std::unique_ptr<Matches> stretch_matches(Stretches stretches);
+
+}  // namespace rabbet::cpu

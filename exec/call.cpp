@@ -1,0 +1,65 @@
+#include "exec/call.hpp"
+
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "core/page_pool.hpp"
+#include "core/system_memory.hpp"
+#include "core/text.hpp"
+#include "cpu/operators.hpp"
+#include "cpu/simd/dispatch.hpp"
+#include "rabbet/system.hpp"
+
+namespace rabbet {
+namespace {
+
+const Operators& choose_operators(const Hints& hints) {
+  if (hints.backend.value_or(Backend::cpu) == Backend::cpu) return cpu::operators();
+  throw ValueError("backend 'cuda' cannot be used: " + backends().back().detail);
+}
+
+Context make_context(const Hints& hints, const Resources& resources) {
+  // Running out of this is an error; running out of real memory would be the end of the process.
+  auto machine = std::make_shared<MemoryBudget>(available_memory() / 10 * 9 +
+                                                PagePool::instance().idle_bytes());
+  auto working =
+      std::make_shared<MemoryBudget>(resources.memory_limit.value_or(MemoryBudget::unlimited),
+                                     resources.budget ? resources.budget : machine);
+  Context context{std::move(working), std::move(machine), resources.threads, hints.simd,
+                  resources.stop};
+  context.simd = cpu::chosen_simd(context);
+  context.check_stop();
+  return context;
+}
+
+}  // namespace
+
+Machine Engine::machine() const {
+  const CacheSizes caches = cache_sizes();
+  return {ops.backend(), ops.workers(context), caches.near, caches.shared};
+}
+
+Call::Call(const Hints& hints, const Resources& resources)
+    : resources_(resources), engine_{choose_operators(hints), make_context(hints, resources)} {}
+
+Plan Call::finish(Plan plan, std::uint64_t rows) const {
+  plan.executed = true;
+  plan.rows = rows;
+  plan.seconds = stopwatch_.seconds();
+  plan.peak_bytes = engine_.context.working->peak();
+  Step& root = plan.steps.front();
+  root.rows = rows;
+  root.seconds = plan.seconds;
+  root.bytes = plan.peak_bytes;
+  if (resources_.on_plan) resources_.on_plan(plan);
+  return plan;
+}
+
+void check_addressable(const Table& table, std::string_view role) {
+  if (table.rows() <= max_rows) return;
+  throw OverflowError(std::string(role) + " has " + format_count(table.rows()) +
+                      " rows, but this call takes at most " + format_count(max_rows));
+}
+
+}  // namespace rabbet

@@ -1,0 +1,38 @@
+#include "exec/distinct.hpp"
+
+#include <numeric>
+#include <utility>
+
+#include "core/types.hpp"
+#include "exec/batches.hpp"
+#include "exec/profiled_keys.hpp"
+#include "rabbet/distinct.hpp"
+
+namespace rabbet {
+
+std::vector<std::size_t> bind_keys(const Schema& schema, std::span<const std::string> names) {
+  std::vector<std::size_t> positions(names.empty() ? schema.fields.size() : 0);
+  std::iota(positions.begin(), positions.end(), 0);
+  for (const std::string& name : names) positions.push_back(schema.position(name));
+  for (const std::size_t position : positions) check_key(schema.fields[position]);
+  return positions;
+}
+
+DistinctRows find_distinct(const Engine& engine, const Table& keys, const Hints& hints) {
+  check_addressable(keys, "the table");
+  ProfiledKeys profiled(engine, keys, true);
+  Plan plan = plan_grouping(engine, "distinct", profiled, false, hints);
+  return {profiled.group(plan.strategy, false).first_rows, std::move(plan)};
+}
+
+Result distinct(const Table& table, const std::vector<std::string>& on, const RunOptions& options) {
+  const Call call(options.hints, options.resources);
+  auto [rows, plan] =
+      find_distinct(call.engine(), table.select(bind_keys(table.schema, on)), options.hints);
+  plan.steps.push_back(
+      {.depth = 1, .label = "Scan", .estimated_rows = table.rows(), .rows = table.rows()});
+  Table firsts = take_rows(call.engine(), table, rows);
+  return {std::move(firsts), call.finish(std::move(plan), rows.size)};
+}
+
+}  // namespace rabbet

@@ -1,0 +1,123 @@
+#include "exec/join/existence.hpp"
+
+#include <utility>
+
+#include "exec/batches.hpp"
+#include "exec/join/pairs.hpp"
+
+namespace rabbet {
+namespace {
+
+std::shared_ptr<KeyTable> build_table(PlannedJoin& join) {
+  return join.build(existence_content(join.job().spec, join.build_side()));
+}
+
+}  // namespace
+
+TableContent existence_content(const JoinSpec& spec, Side build) {
+  if (!spec.conditions.empty()) return TableContent::rows;
+  return build == Side::left ? TableContent::marks : TableContent::keys;
+}
+
+RightLookup::RightLookup(const Engine& engine, const JoinJob& job,
+                         std::shared_ptr<const KeyTable> table)
+    : engine_(engine),
+      spec_(job.spec),
+      table_(std::move(table)),
+      conditions_(engine, job, Side::right) {}
+
+void RightLookup::test(const Batch& left, const Mask& out) const {
+  const Context& context = engine_.context;
+  const Batch keys = left.select(spec_.keys.left);
+  if (conditions_.empty()) return table_->contains(context, keys, out);
+  // One partner settles a row, so its candidates are tried a few at first and then ever more.
+  engine_.ops.fill(context, out, false);
+  const auto matches = table_->probe(context, keys, false);
+  for (std::size_t skip = 0, take = 2;; skip += take, take *= 4) {
+    const auto window = matches->window(context, skip, take, out);
+    if (window->size() == 0) return;
+    for_each_part(engine_, *window, [&](std::uint64_t, RowPairs pairs) {
+      engine_.ops.mark(context, conditions_.filter(left, std::move(pairs)).probe, out);
+    });
+  }
+}
+
+LeftMarker::LeftMarker(const Engine& engine, const JoinJob& job,
+                       std::shared_ptr<const KeyTable> table)
+    : engine_(engine),
+      spec_(job.spec),
+      table_(std::move(table)),
+      conditions_(engine, job, Side::left),
+      marks_(engine.ops.filled_mask(
+          engine.context, conditions_.empty() ? table_->mark_count() : job.tables.left.rows())) {}
+
+void LeftMarker::add(const Batch& right) {
+  if (marked_ >= table_->keys()) return;
+  const Context& context = engine_.context;
+  const Batch keys = right.select(spec_.keys.right);
+  if (conditions_.empty()) {
+    marked_ += table_->mark(context, keys, marks_);
+    return;
+  }
+  for_each_part(engine_, *table_->probe(context, keys, false), [&](std::uint64_t, RowPairs pairs) {
+    engine_.ops.mark(context, conditions_.filter(right, std::move(pairs)).build, marks_);
+  });
+}
+
+Mask LeftMarker::finish() const {
+  return conditions_.empty() ? table_->marked_rows(engine_.context, marks_) : marks_;
+}
+
+void emit_existence(const Engine& engine, JoinKind kind, const Batch& left, std::size_t first_row,
+                    const Mask& matched, const Mask& unknown, RowSink& sink) {
+  Piece piece{{first_row, 0},
+              {SideRows{Selection::run(0, left.rows), &left, first_row}, std::nullopt}};
+  if (kind == JoinKind::mark) {
+    piece.mark = engine.ops.booleans(engine.context, matched, unknown);
+  } else {
+    if (!unknown.empty()) engine.ops.unite(engine.context, matched, unknown);
+    piece.sides.left->rows = engine.ops.select(engine.context, matched, kind == JoinKind::semi);
+  }
+  if (piece.size() > 0) sink.emit(piece);
+}
+
+Mask matched_rows(PlannedJoin& join) {
+  const Engine engine = join.engine().intermediate();
+  const JoinJob& job = join.job();
+  if (join.build_side() == Side::left) {
+    LeftMarker marker(engine, job, build_table(join));
+    for_each_batch(engine, job.tables.right,
+                   [&](const Batch& batch, std::size_t) { marker.add(batch); });
+    return marker.finish();
+  }
+  const RightLookup lookup(engine, job, build_table(join));
+  Mask matched = engine.ops.make<std::uint8_t>(engine.context.working, job.tables.left.rows());
+  for_each_batch(engine, job.tables.left, [&](const Batch& batch, std::size_t first_row) {
+    lookup.test(batch, matched.slice(first_row, batch.rows));
+  });
+  return matched;
+}
+
+void run_existence_join(PlannedJoin& join, const Mask& unknown, RowSink& sink) {
+  const Engine& engine = join.engine();
+  const JoinJob& job = join.job();
+  const auto emit_all = [&](FunctionRef<Mask(const Batch&, std::size_t)> matched) {
+    for_each_batch(engine, job.tables.left, [&](const Batch& batch, std::size_t first_row) {
+      emit_existence(engine, job.spec.kind, batch, first_row, matched(batch, first_row),
+                     unknown.empty() ? unknown : unknown.slice(first_row, batch.rows), sink);
+    });
+  };
+  if (join.build_side() == Side::left) {
+    const Mask matched = matched_rows(join);
+    return emit_all(
+        [&](const Batch& batch, std::size_t first) { return matched.slice(first, batch.rows); });
+  }
+  const RightLookup lookup(engine, job, build_table(join));
+  emit_all([&](const Batch& batch, std::size_t) {
+    Mask matched = engine.ops.make<std::uint8_t>(engine.context.working, batch.rows);
+    lookup.test(batch, matched);
+    return matched;
+  });
+}
+
+}  // namespace rabbet

@@ -1,0 +1,49 @@
+#pragma once
+
+// Inner, left, right and full joins.
+
+#include <cstdint>
+#include <memory>
+
+#include "exec/join/conditions.hpp"
+#include "exec/join/planned.hpp"
+#include "exec/join/sinks.hpp"
+
+namespace rabbet {
+
+/// Calls `use(part, pairs)` from several threads, for bounded parts of one batch's pairs. So one
+/// hot key still keeps every core busy.
+void for_each_part(const Engine& engine, const Matches& matches,
+                   FunctionRef<void(std::uint64_t, RowPairs)> use);
+
+/// Joins batches of the probe side with a table on the whole build side.
+class PairJoin {
+ public:
+  /// Of the job's tables, only the build side's needs its rows.
+  PairJoin(const Engine& engine, const JoinJob& job, Side build,
+           std::shared_ptr<const KeyTable> table);
+
+  /// Whether the pieces come out in left order. Otherwise unmatched right rows have their own.
+  bool keeps_left_order() const;
+
+  /// Threads may probe different batches at once.
+  void probe(const Batch& batch, std::size_t first_row, RowSink& sink) const;
+  /// Emits the unmatched build rows, if the join keeps them.
+  void finish(RowSink& sink) const;
+
+ private:
+  const Engine& engine_;
+  const JoinSpec& spec_;
+  Side build_, probe_;
+  std::shared_ptr<const KeyTable> table_;
+  Conditions conditions_;
+  bool unmatched_in_place_;  ///< Unmatched probe rows come among the pairs, with `no_row`.
+  Mask matched_build_;       ///< Empty unless unmatched build rows are kept.
+};
+
+/// Refuses a result whose rows, at `row_bytes` each, cannot be held.
+void run_pair_join(PlannedJoin& join, double row_bytes, RowSink& sink);
+
+std::uint64_t count_pair_join(PlannedJoin& join);
+
+}  // namespace rabbet

@@ -1,0 +1,198 @@
+#include "exec/join/planned.hpp"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "core/footprint.hpp"
+#include "exec/batches.hpp"
+#include "exec/distinct.hpp"
+#include "planner/choice.hpp"
+#include "planner/cost.hpp"
+#include "planner/planner.hpp"
+
+namespace rabbet {
+namespace {
+
+/// From the middle batch, so that the time does not grow with their number.
+double value_bytes(const Table& table, std::size_t column) {
+  if (table.batches.empty()) return 0;
+  const Array& array = table.batches[table.batches.size() / 2].columns[column];
+  return array.length == 0
+             ? 8
+             : static_cast<double>(footprint(array)) / static_cast<double>(array.length);
+}
+
+std::string describe_keys(const JoinJob& job) {
+  const auto name = [&](Side side, std::size_t column) {
+    return job.tables[side].schema.fields[column].name;
+  };
+  std::string text;
+  const auto add = [&](std::size_t left, Comparison op, std::size_t right) {
+    text += text.empty() ? "on " : " and ";
+    text +=
+        name(Side::left, left) + ' ' + std::string(to_string(op)) + ' ' + name(Side::right, right);
+  };
+  for (std::size_t k = 0; k < job.spec.keys.left.size(); ++k) {
+    add(job.spec.keys.left[k], Comparison::eq, job.spec.keys.right[k]);
+  }
+  for (const auto& [column, op] : job.spec.conditions) add(column.left, op, column.right);
+  return text;
+}
+
+/// The share of a few stretches of the probe side that the table has.
+double sample_hit_rate(const Engine& engine, const KeyTable& table, const Table& keys) {
+  constexpr std::size_t stretches = 16;
+  constexpr std::size_t length = 64;
+  const Mask found = engine.ops.filled_mask(engine.context, stretches * length);
+  const std::size_t rows = keys.rows();
+  for (std::size_t i = 0, at = 0; i < stretches; ++i) {
+    for (const Batch& batch : keys.slice(i * (rows / stretches), length).batches) {
+      table.contains(engine.context, batch, found.slice(at, batch.rows));
+      at += batch.rows;
+    }
+  }
+  return static_cast<double>(engine.ops.count(engine.context, found)) / (stretches * length);
+}
+
+}  // namespace
+
+double output_row_bytes(const JoinJob& job) {
+  double bytes = 0;
+  for (const OutputColumn& output : job.spec.outputs) {
+    if (output.left) {
+      bytes += value_bytes(job.tables.left, *output.left);
+    } else if (output.right) {
+      bytes += value_bytes(job.tables.right, *output.right);
+    }
+  }
+  return bytes;
+}
+
+PlannedJoin::PlannedJoin(const Engine& engine, JoinJob job, const Hints& hints)
+    : engine_(engine), job_(std::move(job)), hints_(hints) {
+  const Stopwatch stopwatch;
+  promote_equalities(job_.spec);
+  for (const Side side : both_sides)
+    keys_[side].emplace(engine, job_.keys(side), job_.spec.nulls_equal);
+  const std::uint64_t rows = keys_.left->statistics().rows + keys_.right->statistics().rows;
+  if (!planner::is_tiny(rows) || !planner::may_hash(hints)) sample();
+  choose();
+  plan_.planning_seconds = stopwatch.seconds();
+}
+
+void PlannedJoin::sample() {
+  if (std::exchange(sampled_, true)) return;
+  for (const Side side : both_sides) keys_[side]->sample();
+}
+
+void PlannedJoin::verify_candidates() {
+  sample();
+  choose();
+  for (const Candidate& candidate : plan_.candidates)
+    keys_[candidate.build]->verify(candidate.strategy);
+  choose();
+}
+
+JoinShape PlannedJoin::shape() const {
+  const JoinSpec& spec = job_.spec;
+  JoinShape shape{spec.kind,
+                  {{keys_.left->statistics()}, {keys_.right->statistics()}},
+                  spec.ordered,
+                  !spec.conditions.empty()};
+  for (const OutputColumn& output : spec.outputs) {
+    const Side side = output.left ? Side::left : Side::right;
+    const auto& source = output.left ? output.left : output.right;
+    if (!source || std::ranges::count(spec.keys[side], *source) > 0) continue;
+    ++shape.sides[side].output_columns;
+    shape.sides[side].output_row_bytes += value_bytes(job_.tables[side], *source);
+  }
+  return shape;
+}
+
+// A sample only bounds a key range from below, so the winner's is measured, and may then lose.
+void PlannedJoin::choose() {
+  JoinShape known;
+  do {
+    known = shape();
+    plan_ = planner::plan_join(known, hints_, engine_.machine());
+  } while (keys_[plan_.build]->verify(plan_.strategy));
+
+  std::string label = std::string(to_string(plan_.strategy)) + ' ' + plan_.operation;
+  label[0] = static_cast<char>(label[0] - 'a' + 'A');
+  plan_.steps = {{0, std::move(label), describe_keys(job_),
+                  static_cast<std::uint64_t>(std::min(planner::estimated_rows(known), 0x1p63))}};
+  for (const Side side : {build_side(), probe_side()}) {
+    const KeyStatistics& keys = known.sides[side];
+    const bool prepass = plan_.distinct_prepass && side == Side::right;
+    const auto rows = prepass ? static_cast<std::uint64_t>(keys.distinct) : keys.rows;
+    plan_.steps.push_back(
+        {1, (side == build_side() ? "Build " : "Probe ") + std::string(to_string(side)), {}, rows});
+    if (prepass) plan_.steps.push_back({2, "Distinct", {}, rows});
+  }
+}
+
+Step& PlannedJoin::step(Side side) {
+  const bool after_prepass = plan_.distinct_prepass && build_side() == Side::right;
+  return plan_.steps[side == build_side() ? 1 : after_prepass ? 3 : 2];
+}
+
+// The right table has only its keys and the columns of conditions, so all its columns count.
+void PlannedJoin::run_prepass() {
+  const Stopwatch stopwatch;
+  Table& right = job_.tables.right;
+  const auto [rows, plan] = find_distinct(engine_, right);
+  Step& record = *(&step(Side::right) + 1);
+  record.label = plan.steps[0].label;
+  record.rows = rows.size;
+  right = take_rows(engine_.intermediate(), right, rows);
+  if (build_side() == Side::right) {
+    keys_.right.emplace(engine_, job_.keys(Side::right), job_.spec.nulls_equal);
+    // Gathering can change how a dictionary packs, and with it whether a direct table is possible.
+    keys_.right->verify(plan_.strategy);
+    if (!keys_.right->statistics().span) plan_.strategy = Strategy::hash;
+  }
+  record.seconds = stopwatch.seconds();
+}
+
+bool PlannedJoin::wants_bloom_filter(const KeyTable& table) const {
+  if (plan_.strategy != Strategy::hash) return false;
+  if (hints_.bloom_filter) return *hints_.bloom_filter;
+  const std::size_t rows = job_.tables[probe_side()].rows();
+  if (planner::is_tiny(rows)) return false;
+  const auto gain = [&, model = planner::CostModel(engine_.machine())](double hit_rate) {
+    return model.bloom_gain(static_cast<double>(table.bytes()), static_cast<double>(table.keys()),
+                            static_cast<double>(rows), hit_rate);
+  };
+  return gain(0) > 0 && gain(sample_hit_rate(engine_, table, job_.keys(probe_side()))) > 0;
+}
+
+std::shared_ptr<KeyTable> PlannedJoin::build(TableContent content) {
+  if (plan_.distinct_prepass) run_prepass();
+  const Stopwatch stopwatch;
+  auto table = keys_[build_side()]->build(plan_.strategy, content);
+  keys_.left.reset();
+  keys_.right.reset();
+  Step& record = step(build_side());
+  record.detail = plan_.strategy == Strategy::hash ? "hash table"
+                  : content == TableContent::keys  ? "bitmap"
+                                                   : "array";
+  if (wants_bloom_filter(*table)) {
+    table->add_bloom_filter(engine_.context);
+    record.detail += " behind a Bloom filter";
+  }
+  record.rows = job_.tables[build_side()].rows();
+  record.bytes = table->bytes();
+  record.seconds = stopwatch.seconds();
+  since_build_ = {};
+  return table;
+}
+
+Plan PlannedJoin::finish() {
+  Step& record = step(probe_side());
+  record.rows = job_.tables[probe_side()].rows();
+  record.seconds = since_build_.seconds();
+  return std::move(plan_);
+}
+
+}  // namespace rabbet

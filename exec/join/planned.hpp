@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "exec/call.hpp"
+#include "exec/join/spec.hpp"
+#include "exec/profiled_keys.hpp"
+
+namespace rabbet {
+
+/// A join with its plan. It makes the table that the plan calls for, and records what that took.
+class PlannedJoin {
+ public:
+  /// Profiles the inputs as far as the choice needs.
+  PlannedJoin(const Engine& engine, JoinJob job, const Hints& hints);
+
+  /// Plans again with every candidate checked, so that each one listed can be forced.
+  void verify_candidates();
+
+  /// Runs any prepass, which replaces the job's right table, and builds the table.
+  std::shared_ptr<KeyTable> build(TableContent content);
+
+  /// Records the time since the table was built as the probe's.
+  Plan finish();
+
+  const Engine& engine() const { return engine_; }
+  const JoinJob& job() const { return job_; }
+  const Plan& plan() const { return plan_; }
+  Side build_side() const { return plan_.build; }
+  Side probe_side() const { return other(plan_.build); }
+
+ private:
+  JoinShape shape() const;
+  void sample();
+  void choose();
+  Step& step(Side side);
+  void run_prepass();
+  bool wants_bloom_filter(const KeyTable& table) const;
+
+  const Engine& engine_;
+  JoinJob job_;
+  const Hints& hints_;
+  Sides<std::optional<ProfiledKeys>> keys_;
+  bool sampled_ = false;
+  Plan plan_;
+  Stopwatch since_build_;
+};
+
+/// The average size of a row of the result.
+double output_row_bytes(const JoinJob& job);
+
+}  // namespace rabbet

@@ -1,0 +1,133 @@
+#include "rabbet/kernels.hpp"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "core/types.hpp"
+#include "exec/batches.hpp"
+#include "exec/distinct.hpp"
+#include "exec/profiled_keys.hpp"
+#include "planner/choice.hpp"
+#include "planner/planner.hpp"
+
+namespace rabbet {
+namespace {
+
+Buffer<RowId> as_list(const Engine& engine, const Selection& rows) {
+  if (!rows.is_run()) return rows.rows;
+  auto list = engine.ops.make<RowId>(engine.context.results, rows.size);
+  engine.ops.write_rows(engine.context, rows, 0, list);
+  return list;
+}
+
+}  // namespace
+
+struct Probe::State {
+  Engine engine;
+  std::unique_ptr<Matches> matches;
+  std::uint64_t taken = 0;
+};
+
+std::uint64_t Probe::size() const { return state_->matches->size(); }
+
+Pairs Probe::next(std::size_t limit) {
+  if (limit == 0) throw ValueError("a probe cannot advance by 0 pairs");
+  auto& [engine, matches, taken] = *state_;
+  const std::size_t count = std::min(limit, matches->size() - taken);
+  if (count == 0) return {};
+  const RowPairs pairs = matches->pairs(engine.context, taken, count);
+  taken += count;
+  return {as_list(engine, pairs.probe), as_list(engine, pairs.build)};
+}
+
+struct JoinTable::State {
+  BuildOptions options;
+  Schema schema;
+  Strategy strategy = Strategy::hash;
+  std::shared_ptr<KeyTable> table;
+
+  Engine start_probing(const Batch& keys) const {
+    if (keys.columns.size() != schema.fields.size()) {
+      throw ValueError("the table has " + std::to_string(schema.fields.size()) +
+                       " key columns, but the batch has " + std::to_string(keys.columns.size()));
+    }
+    if (keys.rows > max_rows) throw OverflowError("the batch has too many rows; slice it");
+    for (std::size_t c = 0; c < keys.columns.size(); ++c) {
+      if (keys.columns[c].length != keys.rows)
+        throw ValueError("the batch's columns differ in length");
+      const Field probe{schema.fields[c].name, keys.columns[c].type};
+      check_key(probe);
+      check_comparable(probe, schema.fields[c]);
+    }
+    return Call(options.hints, options.resources).engine();
+  }
+};
+
+JoinTable::JoinTable(const Input& keys, const BuildOptions& options)
+    : state_(std::make_shared<State>(State{options, keys.table().schema})) {
+  bind_keys(state_->schema, {});
+  check_addressable(keys.table(), "the build side");
+  const Call call(options.hints, options.resources);
+  ProfiledKeys profiled(call.engine(), keys.table(), options.nulls_equal);
+  profiled.sample();
+  do {
+    state_->strategy = planner::plan_table(profiled.statistics(), options.keys_only, options.hints,
+                                           call.engine().machine())
+                           .strategy;
+  } while (profiled.verify(state_->strategy));
+  state_->table =
+      profiled.build(state_->strategy, options.keys_only ? TableContent::keys : TableContent::rows);
+  if (options.hints.bloom_filter == true) state_->table->add_bloom_filter(call.engine().context);
+}
+
+Probe JoinTable::probe(const Batch& keys) const {
+  if (state_->options.keys_only) {
+    throw ValueError("a table built with `keys_only` has no rows to pair; use `contains`");
+  }
+  Engine engine = state_->start_probing(keys);
+  auto matches = state_->table->probe(engine.context, keys, false);
+  return Probe(std::make_shared<Probe::State>(Probe::State{std::move(engine), std::move(matches)}));
+}
+
+Buffer<std::uint8_t> JoinTable::contains(const Batch& keys) const {
+  const Engine engine = state_->start_probing(keys);
+  Mask found = engine.ops.make<std::uint8_t>(engine.context.results, keys.rows);
+  state_->table->contains(engine.context, keys, found);
+  return found;
+}
+
+Strategy JoinTable::strategy() const { return state_->strategy; }
+std::size_t JoinTable::bytes() const { return state_->table->bytes(); }
+
+Buffer<RowId> distinct_rows(const Input& keys, const RunOptions& options) {
+  bind_keys(keys.table().schema, {});
+  const Call call(options.hints, options.resources);
+  auto [rows, plan] = find_distinct(call.engine(), keys.table(), options.hints);
+  call.finish(std::move(plan), rows.size);
+  return as_list(call.engine(), rows);
+}
+
+Table gather(const Table& source, std::span<const RowId> rows, const RunOptions& options) {
+  RowId end = 0;  // `no_row` wraps to 0.
+  RowId last = 0;
+  for (const RowId row : rows) {
+    end = std::max(end, row + 1);
+    last = std::max(last, row);
+  }
+  if (end > source.rows()) {
+    throw ValueError("cannot gather row " + std::to_string(end - 1) + " from " +
+                     std::to_string(source.rows()) + " rows");
+  }
+  const Call call(options.hints, options.resources);
+  const Buffer<RowId> list(const_cast<RowId*>(rows.data()), rows.size(), {});
+  Table taken = take_rows(call.engine(), source, Selection::list(list, last == no_row));
+  for (Field& field : taken.schema.fields) field.nullable |= last == no_row;
+  return taken;
+}
+
+Column gather(const Column& source, std::span<const RowId> rows, const RunOptions& options) {
+  return gather(Input(source).table(), rows, options).column(0);
+}
+
+}  // namespace rabbet

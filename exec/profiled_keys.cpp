@@ -1,0 +1,72 @@
+#include "exec/profiled_keys.hpp"
+
+#include <utility>
+
+#include "planner/choice.hpp"
+#include "planner/planner.hpp"
+
+namespace rabbet {
+
+ProfiledKeys::ProfiledKeys(const Engine& engine, const Table& keys, bool nulls_equal)
+    : engine_(engine),
+      set_(engine.ops.key_set(keys, nulls_equal)),
+      nulls_equal_(nulls_equal),
+      statistics_{.rows = keys.rows(), .distinct = static_cast<double>(keys.rows())} {}
+
+void ProfiledKeys::sample() {
+  const KeySample sample = set_->sample(engine_.context);
+  statistics_.span = sample.span;
+  statistics_.sorted = sample.sorted;
+  // A tiny input's plan must not depend on whether it was sampled.
+  if (planner::is_tiny(statistics_.rows)) return;
+  statistics_.distinct = sample.distinct;
+  statistics_.null_share = nulls_equal_ ? 0 : sample.null_share;
+  statistics_.repeat_share = sample.repeat_share;
+  statistics_.code_words = sample.code_words;
+  statistics_.hashed = sample.hashed;
+}
+
+bool ProfiledKeys::verify(Strategy strategy) {
+  if (strategy == Strategy::direct && !std::exchange(span_verified_, true)) {
+    statistics_.span = set_->span(engine_.context);
+    return true;
+  }
+  if (strategy == Strategy::merge && !std::exchange(order_verified_, true)) {
+    statistics_.sorted = set_->sorted(engine_.context);
+    return true;
+  }
+  return false;
+}
+
+TableSpec ProfiledKeys::spec(Strategy strategy, TableContent content) const {
+  return {strategy, content, planner::expected_keys(statistics_)};
+}
+
+std::shared_ptr<KeyTable> ProfiledKeys::build(Strategy strategy, TableContent content) {
+  return set_->build(engine_.context, spec(strategy, content));
+}
+
+Grouping ProfiledKeys::group(Strategy strategy, bool with_ids) {
+  return set_->group(engine_.context,
+                     spec(strategy, with_ids ? TableContent::marks : TableContent::keys));
+}
+
+Plan plan_grouping(const Engine& engine, std::string operation, ProfiledKeys& keys, bool with_ids,
+                   const Hints& hints) {
+  const Stopwatch stopwatch;
+  if (!planner::is_tiny(keys.statistics().rows) || !planner::may_hash(hints)) keys.sample();
+  if (hints.strategy) keys.verify(*hints.strategy);
+  Plan plan;
+  do {
+    plan = planner::plan_grouping(operation, keys.statistics(), with_ids, hints, engine.machine());
+  } while (keys.verify(plan.strategy));
+  const char* method = plan.strategy == Strategy::merge    ? "Stream "
+                       : plan.strategy == Strategy::direct ? "Direct "
+                                                           : "Hash ";
+  plan.steps = {{.label = method + std::move(operation),
+                 .estimated_rows = static_cast<std::uint64_t>(keys.statistics().distinct)}};
+  plan.planning_seconds = stopwatch.seconds();
+  return plan;
+}
+
+}  // namespace rabbet

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "exec/call.hpp"
+#include "planner/statistics.hpp"
+
+namespace rabbet {
+
+/// One input's keys, and their statistics: at first the row count alone, then a sample, and exact
+/// facts only where a plan would rest on them.
+class ProfiledKeys {
+ public:
+  /// Every column of `keys` is a key column.
+  ProfiledKeys(const Engine& engine, const Table& keys, bool nulls_equal);
+
+  const KeyStatistics& statistics() const { return statistics_; }
+
+  void sample();
+  /// Makes exact what `strategy` needs of these keys. False if that was so already.
+  bool verify(Strategy strategy);
+
+  /// `strategy` must have been verified.
+  std::shared_ptr<KeyTable> build(Strategy strategy, TableContent content);
+  Grouping group(Strategy strategy, bool with_ids);
+
+ private:
+  TableSpec spec(Strategy strategy, TableContent content) const;
+
+  const Engine& engine_;
+  std::unique_ptr<KeySet> set_;
+  bool nulls_equal_;
+  KeyStatistics statistics_;
+  bool span_verified_ = false, order_verified_ = false;
+};
+
+/// Profiles the keys as far as the choice needs, and plans their grouping. The plan has one step.
+Plan plan_grouping(const Engine& engine, std::string operation, ProfiledKeys& keys, bool with_ids,
+                   const Hints& hints);
+
+}  // namespace rabbet

@@ -1,0 +1,26 @@
+#pragma once
+
+// How large the CPU's tables are. The planner prices what the builders allocate.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+#include "kernels/bucket.hpp"
+
+namespace rabbet {
+
+/// A sparse table seldom needs a second bucket, and a dense one stays in a nearer cache. So a table
+/// is sparse while that is free, and dense once it is large.
+constexpr std::size_t hash_table_bytes(std::size_t keys, int code_words) {
+  const std::size_t slots = code_words == 1 ? Bucket<1>::slots : Bucket<2>::slots;
+  const auto at_load = [&](std::size_t percent) {
+    return (keys * 100 / (slots * percent) + 2) * 64;
+  };
+  return std::max({at_load(code_words == 1 ? 68 : 60), std::min(at_load(45), std::size_t{6} << 20),
+                   std::min(at_load(30), std::size_t{512} << 10)});
+}
+
+constexpr std::size_t bitmap_bytes(std::uint64_t span) { return ((span + 1) / 32 + 1) * 4; }
+
+}  // namespace rabbet

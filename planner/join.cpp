@@ -1,0 +1,159 @@
+#include <algorithm>
+#include <string>
+
+#include "core/text.hpp"
+#include "planner/choice.hpp"
+#include "planner/cost.hpp"
+#include "planner/planner.hpp"
+
+namespace rabbet::planner {
+namespace {
+
+double rows_of(const KeyStatistics& keys) { return static_cast<double>(keys.rows); }
+
+double matched_rows(const JoinShape& shape, Side side) {
+  return rows_of(shape.sides[side]) * hit_rate(shape.sides[other(side)], shape.sides[side]);
+}
+
+double matched_pairs(const JoinShape& shape) {
+  const SideStatistics& right = shape.sides.right;
+  const double per_key = rows_of(right) * (1 - right.null_share) / std::max(right.distinct, 1.0);
+  return matched_rows(shape, Side::left) * per_key;
+}
+
+Cost existence_cost(const JoinShape& shape, Side side, const CostModel& model) {
+  const SideStatistics& build = shape.sides[side];
+  Cost cost = model.gather(shape.sides.left, estimated_rows(shape), true);
+  if (shape.has_conditions) {
+    // Building on the right lets each left row stop at its first partner.
+    const double pairs = matched_pairs(shape);
+    const double tested =
+        side == Side::left ? pairs : std::min(pairs, 4 * matched_rows(shape, Side::left));
+    return cost + model.group_rows(build) + model.scattered(8 * tested, rows_of(build) * 8);
+  }
+  if (side == Side::right) return cost;
+  return cost +
+         model.scattered(2 * matched_rows(shape, Side::right) + rows_of(build), build.distinct) +
+         Cost{0, rows_of(build)};
+}
+
+Cost pair_cost(const JoinShape& shape, Side side, const CostModel& model) {
+  const SideStatistics& build = shape.sides[side];
+  const SideStatistics& probe = shape.sides[other(side)];
+  const double rows = estimated_rows(shape);
+  const bool unique = build.distinct >= 0.9 * rows_of(build);
+  const bool all_kept = keeps_unmatched(shape.kind, other(side)) || hit_rate(build, probe) > 0.8;
+  const bool sorts = shape.ordered && side == Side::left;
+  Cost cost = model.group_rows(build) + model.gather(build, rows, build.sorted && probe.sorted);
+  if (sorts || !unique || !all_kept) cost = cost + model.gather(probe, rows, !sorts);
+  if (!unique)
+    cost = cost + model.scattered(3 * matched_rows(shape, other(side)), rows_of(build) * 4);
+  if (keeps_unmatched(shape.kind, side)) cost = cost + model.scattered(2 * rows, rows_of(build));
+  return sorts ? cost + model.sort_pairs(rows) : cost;
+}
+
+/// The shape once the right side has lost its repeats, and what that costs.
+Cost apply_prepass(JoinShape& shape, const CostModel& model) {
+  SideStatistics& right = shape.sides.right;
+  const Cost cost = model.distinct(right.sorted ? Strategy::merge : Strategy::hash, right, false);
+  if (!shape.has_conditions) right.rows = static_cast<std::uint64_t>(right.distinct);
+  right.repeat_share = 0;
+  return cost + Cost{rows_of(right), rows_of(right) * 8 * right.code_words};
+}
+
+Cost join_cost(JoinShape shape, const Candidate& candidate, const CostModel& model) {
+  const Cost prepass = candidate.distinct_prepass ? apply_prepass(shape, model) : Cost{};
+  const Side side = candidate.build;
+  const bool members = members_only(shape, side);
+  return prepass + model.build(candidate.strategy, shape.sides[side], members) +
+         model.probe(candidate.strategy, shape.sides[side], shape.sides[other(side)], members) +
+         (is_existence(shape.kind) ? existence_cost : pair_cost)(shape, side, model);
+}
+
+std::optional<std::string> obstacle(const JoinShape& shape, const Candidate& candidate) {
+  if (candidate.strategy != Strategy::direct) return std::nullopt;
+  const auto why =
+      direct_obstacle(shape.sides[candidate.build], members_only(shape, candidate.build));
+  return why ? "cannot build on the " + std::string(to_string(candidate.build)) + ", as " + *why
+             : why;
+}
+
+std::string reason(const JoinShape& shape, const Plan& plan, const Hints& hints, bool tiny) {
+  const Side side = plan.build;
+  const auto keys = [&](Side of) {
+    return format_count(static_cast<std::uint64_t>(shape.sides[of].distinct));
+  };
+  std::string text = hints.build ? "A hint builds on the " : "Builds on the ";
+  text += to_string(side);
+  if (tiny) return text + ". The inputs are too small to be worth profiling.";
+  text += ", which has about " + keys(side) + " distinct keys against " + keys(other(side));
+  if (is_existence(shape.kind) && side == Side::left)
+    text += ", and marks those that the right has";
+  text += ". ";
+  if (plan.distinct_prepass) text += "The right side first loses its repeats. ";
+  if (hints.strategy) return text + "A hint sets the strategy.";
+  if (plan.strategy == Strategy::direct) {
+    return text + "They span only " + format_count(shape.sides[side].span.value_or(0) + 1) +
+           " values, so they address " + (members_only(shape, side) ? "a bitmap" : "an array") +
+           " directly.";
+  }
+  return text + (obstacle(shape, {.strategy = Strategy::direct, .build = side})
+                     ? "They are too sparse or wide for a direct table."
+                     : "Hashing them is the cheapest way allowed.");
+}
+
+}  // namespace
+
+double estimated_rows(const JoinShape& shape) {
+  const auto unmatched = [&](Side side) {
+    return rows_of(shape.sides[side]) - matched_rows(shape, side);
+  };
+  if (shape.kind == JoinKind::mark) return rows_of(shape.sides.left);
+  if (shape.kind == JoinKind::semi) return matched_rows(shape, Side::left);
+  if (is_existence(shape.kind)) return unmatched(Side::left);
+  double rows = matched_pairs(shape);
+  for (const Side side : both_sides)
+    rows += keeps_unmatched(shape.kind, side) ? unmatched(side) : 0;
+  return rows;
+}
+
+bool members_only(const JoinShape& shape, Side build) {
+  return is_existence(shape.kind) && !shape.has_conditions && build == Side::right;
+}
+
+// The table is priced as if its own keys probed it.
+Plan plan_table(const KeyStatistics& keys, bool members_only, const Hints& hints,
+                const Machine& machine) {
+  Hints one_sided = hints;
+  one_sided.build = Side::right;
+  one_sided.distinct_prepass = false;
+  one_sided.exclude.insert(one_sided.exclude.end(), {Strategy::partitioned, Strategy::merge});
+  return plan_join({members_only ? JoinKind::semi : JoinKind::inner, {{keys}, {keys}}}, one_sided,
+                   machine);
+}
+
+Plan plan_join(const JoinShape& shape, const Hints& hints, const Machine& machine) {
+  const CostModel model(machine);
+  const std::uint64_t rows = shape.sides.left.rows + shape.sides.right.rows;
+  Choice choice(std::string(to_string(shape.kind)) + " join", hints);
+  for (const Strategy strategy : {Strategy::hash, Strategy::direct}) {
+    for (const Side side : {Side::right, Side::left}) {
+      for (const bool prepass : {false, true}) {
+        const Candidate candidate{machine.backend, strategy, side, prepass};
+        if (!choice.allows(candidate) || (prepass && !is_existence(shape.kind))) continue;
+        if (const auto why = obstacle(shape, candidate)) {
+          choice.refuse(candidate, *why);
+        } else {
+          const Cost cost = join_cost(shape, candidate, model);
+          choice.offer(candidate, model.seconds(cost, rows), cost.bytes);
+        }
+      }
+    }
+  }
+  const bool tiny = is_tiny(rows) && may_hash(hints);
+  Plan plan = choice.decide(tiny);
+  plan.reason = reason(shape, plan, hints, tiny);
+  return plan;
+}
+
+}  // namespace rabbet::planner

@@ -1,0 +1,28 @@
+#pragma once
+
+// Statistics in; a plan with its reason out. Nothing here looks at data.
+
+#include <string>
+
+#include "planner/statistics.hpp"
+#include "rabbet/plan.hpp"
+
+namespace rabbet::planner {
+
+/// Throws `ValueError` if the hints cannot be honoured.
+Plan plan_join(const JoinShape& shape, const Hints& hints, const Machine& machine);
+
+double estimated_rows(const JoinShape& shape);
+
+/// Whether the table of this plan need only say which keys it has.
+bool members_only(const JoinShape& shape, Side build);
+
+/// Plans a table for probes that are not yet known.
+Plan plan_table(const KeyStatistics& keys, bool members_only, const Hints& hints,
+                const Machine& machine);
+
+/// Plans finding the rows of each key: their first, or with `with_ids` all of them.
+Plan plan_grouping(std::string operation, const KeyStatistics& keys, bool with_ids,
+                   const Hints& hints, const Machine& machine);
+
+}  // namespace rabbet::planner
