@@ -1,7 +1,9 @@
 #pragma once
 
+#include "rabbet/aggregate.hpp"
 #include "rabbet/arrow.hpp"
 #include "rabbet/buffer.hpp"
+#include "rabbet/compare.hpp"
 #include "rabbet/distinct.hpp"
 #include "rabbet/error.hpp"
 #include "rabbet/join.hpp"
@@ -9,8 +11,10 @@
 #include "rabbet/memory.hpp"
 #include "rabbet/options.hpp"
 #include "rabbet/plan.hpp"
+#include "rabbet/set_operations.hpp"
 #include "rabbet/sweep.hpp"
 #include "rabbet/system.hpp"
 #include "rabbet/table.hpp"
+#include "rabbet/top_k.hpp"
 #include "rabbet/type.hpp"
 #include "rabbet/workload.hpp"
