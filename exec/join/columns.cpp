@@ -72,6 +72,9 @@ void settle_type(OutputColumn& column, const Schema& right, JoinKind kind) {
     const Field& right_key = right.fields[*column.right];
     column.field.type = common_type(column.field, right_key);
     column.field.nullable |= right_key.nullable;
+    // Metadata about one side's values, such as the list of a Polars Enum, does not fit the
+    // other's.
+    if (column.field.metadata != right_key.metadata) column.field.metadata.clear();
   } else {
     column.right.reset();
   }
