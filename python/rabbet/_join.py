@@ -6,7 +6,7 @@ from typing import Any, Literal, Unpack
 from rabbet import _core, _errors
 from rabbet._options import RunOptions, run_options
 from rabbet._plan import Plan
-from rabbet._sources import Labels, Origin, Source, as_keys, as_table
+from rabbet._sources import Labels, Origin, Source, as_keys, as_table, name_of
 
 How = Literal["inner", "left", "right", "full", "semi", "anti", "not_in", "mark"]
 Conditions = Sequence[tuple[Hashable, str, Hashable]]
@@ -127,7 +127,7 @@ def _conditions(where: Conditions) -> list[tuple[str, str, str]]:
         raise _errors.TypeError(
             f"where must be a list such as [('left_column', '<', 'right_column')], not {where!r}"
         )
-    return [(str(left), str(op), str(right)) for left, op, right in where]
+    return [(name_of(left), str(op), name_of(right)) for left, op, right in where]
 
 
 def join(

@@ -10,6 +10,6 @@ Each library has a module here, which is imported when its first object arrives.
 """
 
 from rabbet._sources.inputs import as_keys, as_table
-from rabbet._sources.source import Labels, Origin, Source
+from rabbet._sources.source import Labels, Origin, Source, name_of
 
-__all__ = ["Labels", "Origin", "Source", "as_keys", "as_table"]
+__all__ = ["Labels", "Origin", "Source", "as_keys", "as_table", "name_of"]

@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import Any
 
 from rabbet import _core, _errors
-from rabbet._sources.source import Source
+from rabbet._sources.source import Source, name_of
 
 Opener = Callable[[Any], Source]
 
@@ -79,7 +79,7 @@ def _buffer_opener(data: Any) -> Opener | None:
 
 
 def _open_mapping(columns: Mapping[Any, Any]) -> Source:
-    return _Columns([str(label) for label in columns], list(columns.values()))
+    return _Columns([name_of(label) for label in columns], list(columns.values()))
 
 
 def _open_list(items: Collection[Any]) -> Source:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from rabbet import _core, _errors
 from rabbet._sources import ndarrays, pandas_columns
-from rabbet._sources.source import Origin, Source
+from rabbet._sources.source import Origin, Source, name_of
 
 
 def opener(kind: type) -> Callable[[Any], Source] | None:
@@ -41,7 +41,7 @@ class _Pandas(Source):
         labelled = [("key", data)] if self.is_array else _labelled_columns(data)
         self.labels = [label for label, _ in labelled]
         self.columns = [column for _, column in labelled]
-        self.names = [str(label) for label in self.labels]
+        self.names = [name_of(label) for label in self.labels]
 
     def row_count(self) -> int:
         return len(self._data)
@@ -70,12 +70,15 @@ class _Pandas(Source):
         return array
 
     def unshared(self, target: Source) -> Sequence[int]:
-        # What comes back as a NumPy array is copied on the way, so once is enough.
-        same = isinstance(target, _Pandas)
+        # What comes back as a NumPy array is copied on the way, so once is enough. An Arrow-backed
+        # key does not come back so, and may be read from either side.
+        copies = isinstance(target, _Pandas) and not any(
+            isinstance(column.dtype, pd.ArrowDtype) for column in target.columns
+        )
         return [
             position
             for position, column in enumerate(self.columns)
-            if not (same and (isinstance(column.dtype, np.dtype) or position in self.restorers))
+            if not (copies and (isinstance(column.dtype, np.dtype) or position in self.restorers))
         ]
 
     def table(self, table: _core.Table, origins: Sequence[Origin]) -> Any:

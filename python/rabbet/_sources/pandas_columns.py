@@ -132,13 +132,26 @@ def _is_masked(dtype: Any) -> bool:
 
 
 def _categorical(chunked: Any, dtypes: Sequence[Any]) -> Any:
-    values = chunked.to_pandas().array
-    if not dtypes or not isinstance(dtypes[0], pd.CategoricalDtype):
-        return values.copy()
+    """Arrow's dictionaries may differ by chunk, repeat values and hold NULL; categories may not."""
+    dictionaries, starts, total = [pa.array([], chunked.type.value_type)], [], 0
+    for chunk in chunked.chunks:
+        if not chunk.dictionary.equals(dictionaries[-1]):
+            dictionaries.append(chunk.dictionary)
+            total += len(chunk.dictionary)
+        starts.append(total - len(chunk.dictionary))
+    entries = pd.Index(from_arrow(_core.read_column(pa.chunked_array(dictionaries)), [], False))
+
     # The inputs' categories stay, used or not, and a merged key adds the other side's.
-    categories = dtypes[0].categories
-    for other in (*dtypes[1:], values.dtype):
-        if isinstance(other, pd.CategoricalDtype):
-            added = other.categories.difference(categories, sort=False)
-            categories = categories.append(added) if len(added) else categories
-    return values.set_categories(categories, ordered=dtypes[0].ordered).copy()
+    known = [dtype for dtype in dtypes if isinstance(dtype, pd.CategoricalDtype)]
+    categories = known[0].categories if known else entries[:0]
+    for others in (*(dtype.categories for dtype in known[1:]), entries):
+        added = others[categories.get_indexer(others) < 0].dropna().unique()
+        categories = categories.append(added) if len(added) else categories
+
+    recoded = np.append(categories.get_indexer(entries), -1)
+    codes = [np.empty(0, np.intp)] + [
+        recoded[start:][chunk.indices.cast(pa.int64()).fill_null(-1).to_numpy()]
+        for chunk, start in zip(chunked.chunks, starts, strict=True)
+    ]
+    dtype = pd.CategoricalDtype(categories, chunked.type.ordered)
+    return pd.Categorical.from_codes(np.concatenate(codes), dtype=dtype, validate=False)

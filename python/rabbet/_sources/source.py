@@ -11,6 +11,11 @@ Labels = Hashable | Iterable[Hashable]
 """One column label or several."""
 
 
+def name_of(label: object) -> str:
+    """The name that the C++ library knows a column by. As in pandas, 1.0 is the label 1."""
+    return str(int(label) if isinstance(label, float) and label.is_integer() else label)
+
+
 class Origin(NamedTuple):
     """Where a column of a result comes from."""
 
@@ -42,14 +47,13 @@ class Source:
     """What `load` returned. It may view memory that it keeps alive only as a Python object."""
 
     def names_of(self, labels: Labels) -> list[str]:
-        """The names that the C++ library knows these columns by."""
         if isinstance(labels, str):
             return [labels]
         if not isinstance(labels, Iterable) or (
             isinstance(labels, tuple) and str(labels) in self.names
         ):
-            return [str(labels)]
-        return [str(label) for label in labels]
+            return [name_of(labels)]
+        return [name_of(label) for label in labels]
 
     def load(
         self,
