@@ -28,7 +28,11 @@ void expect_true_answer(const Workload& workload) {
   std::size_t unmatched_right = 0;
   const ReferenceJoin reference(data.left, data.right, data.options);
   for (const auto& [left, right] : reference.rows(JoinKind::right)) {
-    left == no_row ? ++unmatched_right : ++matches[left];
+    if (left == no_row) {
+      ++unmatched_right;
+    } else {
+      ++matches[left];
+    }
   }
   EXPECT_TRUE(std::ranges::equal(data.matches, matches));
   EXPECT_EQ(data.unmatched_right, unmatched_right);
