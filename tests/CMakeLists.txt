@@ -14,7 +14,8 @@ target_compile_options(rabbet_tests PRIVATE -O0)
 set_source_files_properties(${support_sources} PROPERTIES COMPILE_OPTIONS -O1)
 
 # A few shards let `ctest -j` use several cores without starting a process for each test.
-set(shards 4)
+# The count is odd because tests alternate between backends, of which one may be skipped.
+set(shards 3)
 foreach(shard RANGE 1 ${shards})
   math(EXPR index "${shard} - 1")
   add_test(NAME cpp_${shard}_of_${shards} COMMAND rabbet_tests --gtest_brief=1)

@@ -8,6 +8,8 @@ endif()
 foreach(object IN LISTS OBJECTS)
   execute_process(COMMAND "${NM}" --defined-only --extern-only --portability "${object}"
     OUTPUT_VARIABLE symbols COMMAND_ERROR_IS_FATAL ANY)
+  # Unwinding tables bring this pointer into the C++ runtime. It holds no code.
+  string(REGEX REPLACE "DW\\.ref\\.__gxx_personality_v0 [^\n]*\n" "" symbols "${symbols}")
   if(NOT symbols MATCHES "^[^ \n]+ [DRS] [^\n]*\n$")
     message(SEND_ERROR "${object} must export one data symbol, but exports:\n${symbols}")
   endif()
