@@ -1,0 +1,17 @@
+set(BENCHMARK_ENABLE_TESTING OFF)
+set(BENCHMARK_ENABLE_INSTALL OFF)
+rabbet_require(benchmark VERSION 1.7
+  URL https://github.com/google/benchmark/archive/refs/tags/v1.9.1.tar.gz)
+
+file(GLOB bench_sources CONFIGURE_DEPENDS *.cpp)
+add_executable(rabbet_bench ${bench_sources})
+target_include_directories(rabbet_bench PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(rabbet_bench PRIVATE rabbet::rabbet benchmark::benchmark)
+
+if(RABBET_TESTS)
+  add_test(NAME bench_kernels
+    COMMAND rabbet_bench --check --threads=2
+            --benchmark_filter=/rows:10K/|join/tiny)
+  add_test(NAME bench_flags
+    COMMAND rabbet_bench --check --workload=not_in --left_rows=20K --right_rows=5K --build=left)
+endif()
