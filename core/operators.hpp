@@ -105,6 +105,17 @@ struct Grouping {
   Buffer<RowId> ids;
 };
 
+/// A batch's rows, by partition.
+struct PartitionedRows {
+  Buffer<RowId> rows;    ///< Ascending within each partition.
+  Buffer<RowId> starts;  ///< Of each partition, and the last one's end. Always in host memory.
+
+  std::size_t size(std::size_t part) const { return starts[part + 1] - starts[part]; }
+  Selection operator[](std::size_t part) const {
+    return Selection::sorted(rows.slice(starts[part], size(part)));
+  }
+};
+
 /// The key columns of one input, with what has been learnt about them. Not for concurrent use.
 class KeySet {
  public:
@@ -157,6 +168,11 @@ class Operators {
   virtual std::unique_ptr<ColumnGather> gather(const Context&, Column) const = 0;
   /// To a type that `common_type` gave.
   virtual Array cast(const Context&, const Array&, const TypePtr& target) const = 0;
+
+  /// Sends each row to one of `parts` by the `ValueHash` of its key, NULL being one more value.
+  /// Runs on the calling thread.
+  virtual PartitionedRows partition(const Context&, const Batch& keys, std::size_t parts,
+                                    std::uint64_t seed) const = 0;
 
   /// One value of a key column, as a message shows it.
   virtual std::string describe(const Column&, RowId row) const = 0;

@@ -9,6 +9,7 @@
 #include "cpu/keys/describe.hpp"
 #include "cpu/masks.hpp"
 #include "cpu/parallel.hpp"
+#include "cpu/partition.hpp"
 #include "cpu/tables/key_set.hpp"
 #include "cpu/tables/row_groups.hpp"
 
@@ -44,6 +45,10 @@ class CpuOperators final : public Operators {
   }
   Array cast(const Context& context, const Array& array, const TypePtr& target) const override {
     return cpu::cast(context, array, target);
+  }
+  PartitionedRows partition(const Context& context, const Batch& keys, std::size_t parts,
+                            std::uint64_t seed) const override {
+    return partition_rows(context, keys, parts, seed);
   }
   std::string describe(const Column& column, RowId row) const override {
     return describe_value(column, row);

@@ -40,32 +40,29 @@ std::vector<Task> plan_tasks(const Table& table, std::size_t batch_rows) {
   return tasks;
 }
 
-class TableGather {
- public:
-  TableGather(const Engine& engine, const Table& table) : context_(engine.context) {
-    for (std::size_t c = 0; c < table.schema.fields.size(); ++c) {
-      columns_.push_back(engine.ops.gather(context_, table.column(c)));
-    }
-  }
-
-  std::vector<Batch> take(const Selection& rows) const {
-    std::vector<Batch> batches;
-    const auto make = [&](std::size_t first, std::size_t count) {
-      Batch batch{count};
-      for (const auto& column : columns_)
-        batch.columns.push_back(column->take(context_, rows.slice(first, count)));
-      return batch;
-    };
-    make_fitting_batches(0, rows.size, make, batches);
-    return batches;
-  }
-
- private:
-  const Context& context_;
-  std::vector<std::unique_ptr<ColumnGather>> columns_;
-};
-
 }  // namespace
+
+TableGather::TableGather(const Engine& engine, const Table& table) : context_(engine.context) {
+  for (std::size_t c = 0; c < table.schema.fields.size(); ++c) {
+    columns_.push_back(engine.ops.gather(context_, table.column(c)));
+  }
+}
+
+TableGather::TableGather(const Engine& engine, const Batch& batch) : context_(engine.context) {
+  for (const Array& array : batch.columns) columns_.push_back(engine.ops.gather(context_, array));
+}
+
+std::vector<Batch> TableGather::take(const Selection& rows) const {
+  std::vector<Batch> batches;
+  const auto make = [&](std::size_t first, std::size_t count) {
+    Batch batch{count};
+    for (const auto& column : columns_)
+      batch.columns.push_back(column->take(context_, rows.slice(first, count)));
+    return batch;
+  };
+  make_fitting_batches(0, rows.size, make, batches);
+  return batches;
+}
 
 void for_each_batch(const Engine& engine, const Table& table,
                     FunctionRef<void(const Batch&, std::size_t)> use) {

@@ -3,12 +3,27 @@
 // Cuts tables into batches of the backend's size, and gathers rows into such batches.
 
 #include <cstddef>
+#include <memory>
 #include <vector>
 
 #include "core/function_ref.hpp"
 #include "exec/call.hpp"
 
 namespace rabbet {
+
+/// Copies chosen rows of every column. The engine must outlive it.
+class TableGather {
+ public:
+  TableGather(const Engine& engine, const Table& table);
+  TableGather(const Engine& engine, const Batch& batch);
+
+  /// One batch, or more if the rows do not fit one. Runs on the calling thread.
+  std::vector<Batch> take(const Selection& rows) const;
+
+ private:
+  const Context& context_;
+  std::vector<std::unique_ptr<ColumnGather>> columns_;
+};
 
 /// Calls `use(batch, its first row)` from several threads, slicing large batches and uniting small.
 void for_each_batch(const Engine& engine, const Table& table,

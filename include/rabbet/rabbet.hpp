@@ -10,6 +10,7 @@
 #include "rabbet/kernels.hpp"
 #include "rabbet/memory.hpp"
 #include "rabbet/options.hpp"
+#include "rabbet/partition.hpp"
 #include "rabbet/plan.hpp"
 #include "rabbet/set_operations.hpp"
 #include "rabbet/sweep.hpp"

@@ -1,0 +1,112 @@
+#include "cpu/partition.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <vector>
+
+#include "core/layout.hpp"
+#include "cpu/keys/columns.hpp"
+#include "kernels/value_hash.hpp"
+
+namespace rabbet::cpu {
+namespace {
+
+/// Gives the fingerprints of one key column, a block at a time.
+class Fingerprints {
+ public:
+  Fingerprints(const Context& context, const Array& array, ValueHash hash)
+      : array_(array), reader_(array), hash_(hash), unit_(unit_residue(reader_.domain())) {
+    if (array.type->layout != Layout::dictionary || array.children[0].length > array.length) return;
+    const Fingerprints values(context, array.children[0], hash);
+    by_code_ = context.allocate<std::uint64_t>(array.children[0].length);
+    for_each_block(0, by_code_.size(), [&](std::size_t first, std::size_t count) {
+      values.read(first, count, &by_code_[first]);
+    });
+  }
+
+  void read(std::size_t first, std::size_t count, std::uint64_t* __restrict out) const {
+    if (!by_code_.empty()) return look_up(first, count, out);
+    Values values;
+    reader_.read(first, count, values);
+    if (reader_.domain().kind != Domain::Kind::none) compute(values, out);
+    for (std::size_t i = 0; values.status != nullptr && i < count; ++i) {
+      out[i] = values.status[i] == exact ? out[i] : null_fingerprint;
+    }
+  }
+
+ private:
+  void compute(const Values& values, std::uint64_t* __restrict out) const {
+    const auto each = [&](auto fingerprint) {
+      for (std::size_t i = 0, count = values.size; i < count; ++i) out[i] = fingerprint(i);
+    };
+    const Domain domain = reader_.domain();
+    const Word* words = values.words[0];
+    if (domain.kind == Domain::Kind::text) {
+      each([&](std::size_t i) { return hash_.text_fingerprint(values.texts[i]); });
+    } else if (domain.kind == Domain::Kind::real) {
+      each([=](std::size_t i) { return real_fingerprint(words[i]); });
+    } else if (domain.kind == Domain::Kind::unsigned64) {
+      each([=](std::size_t i) { return unsigned_fingerprint(words[i]); });
+    } else if (domain.words == 1 && unit_ == 1) {
+      each([=](std::size_t i) { return residue(words[i]); });
+    } else {
+      each([&](std::size_t i) {
+        return scaled_fingerprint([&](int w) { return values.words[w][i]; }, domain.words, unit_);
+      });
+    }
+  }
+
+  void look_up(std::size_t first, std::size_t count, std::uint64_t* out) const {
+    const void* validity = validity_of(array_);
+    for (std::size_t i = 0; i < count; ++i) {
+      const bool valid = validity == nullptr || get_bit(validity, array_.offset + first + i);
+      out[i] = valid ? by_code_[code_at(array_, first + i)] : null_fingerprint;
+    }
+  }
+
+  const Array& array_;
+  ColumnReader reader_;
+  ValueHash hash_;
+  std::uint64_t unit_;
+  Buffer<std::uint64_t> by_code_;  ///< For a dictionary with no more values than rows.
+};
+
+/// Each row's partition. Adds each partition's rows to `counts`.
+Buffer<RowId> assign(const Context& context, const Batch& keys, ValueHash hash, std::size_t parts,
+                     RowId* __restrict counts) {
+  std::vector<Fingerprints> columns;
+  for (const Array& array : keys.columns) columns.emplace_back(context, array, hash);
+  const auto ids = context.allocate<RowId>(keys.rows);
+  for_each_block(0, keys.rows, [&](std::size_t first, std::size_t count) {
+    std::uint64_t hashes[block_rows], fingerprints[block_rows];
+    std::fill_n(hashes, count, hash.start());
+    for (const Fingerprints& column : columns) {
+      column.read(first, count, fingerprints);
+      for (std::size_t i = 0; i < count; ++i) hashes[i] = hash.extend(hashes[i], fingerprints[i]);
+    }
+    RowId* __restrict out = &ids[first];
+    for (std::size_t i = 0; i < count; ++i) {
+      out[i] = static_cast<RowId>(scale_hash(hashes[i], parts));
+      ++counts[out[i]];
+    }
+  });
+  return ids;
+}
+
+}  // namespace
+
+PartitionedRows partition_rows(const Context& context, const Batch& keys, std::size_t parts,
+                               std::uint64_t seed) {
+  PartitionedRows out{context.allocate<RowId>(keys.rows), context.allocate<RowId>(parts + 1)};
+  std::ranges::fill(out.starts, 0);
+  RowId* __restrict cursors = out.starts.data() + 1;  // Each ends at the next partition's start.
+  const auto ids = assign(context, keys, ValueHash(seed), parts, cursors);
+  std::exclusive_scan(cursors, cursors + parts, cursors, RowId{0});
+  RowId* __restrict rows = out.rows.data();
+  RowId row = 0;
+#pragma GCC unroll 4
+  for (const RowId id : ids) rows[cursors[id]++] = row++;
+  return out;
+}
+
+}  // namespace rabbet::cpu
