@@ -54,13 +54,9 @@ void gather_contiguous(const std::byte* values, Width width, const RowId* rows, 
       std::memcpy(out + i * width, address(i), width);
     }
   };
-  std::size_t i = 0;
-  for (; prefetch && i + lookahead < count; ++i) {
-    __builtin_prefetch(address(i + lookahead));
-    copy(i);
-  }
+  if (prefetch) return for_each_prefetched(count, address, copy);
 #pragma GCC unroll 4
-  for (; i < count; ++i) copy(i);
+  for (std::size_t i = 0; i < count; ++i) copy(i);
 }
 
 }  // namespace

@@ -14,9 +14,9 @@ template <std::size_t stride>
 void copy_pieces(std::span<const Piece> pieces, char* out) {
   static_assert(stride <= allocation_padding);
   for (std::size_t i = 0; i < pieces.size(); ++i) {
-    if (i + lookahead < pieces.size()) {
-      __builtin_prefetch(pieces[i + lookahead].data());
-      __builtin_prefetch(pieces[i + lookahead].data() + stride - 1);
+    if (const std::size_t ahead = i + lookahead / 2; ahead < pieces.size()) {
+      __builtin_prefetch(pieces[ahead].data());
+      __builtin_prefetch(pieces[ahead].data() + stride - 1);
     }
     const Piece piece = pieces[i];
     if (piece.fits(stride)) [[likely]] {

@@ -7,19 +7,17 @@
 
 #include "core/chunk_locator.hpp"
 #include "core/selection.hpp"
+#include "cpu/prefetch.hpp"
 
 namespace rabbet::cpu {
 
 using Place = ChunkLocator::Place;
 
-/// How many rows ahead of its use a value is prefetched.
-inline constexpr std::size_t lookahead = 32;
-
 /// Whether prefetching repays its instructions: the source outgrows the nearest caches, and the
 /// hardware cannot guess the rows.
 inline bool prefetch_pays(const Selection& rows, std::size_t source_rows, std::size_t width) {
   constexpr std::size_t cached_bytes = std::size_t{512} << 10;
-  if (source_rows * width <= cached_bytes || rows.size <= lookahead) return false;
+  if (source_rows * width <= cached_bytes || rows.size <= 16) return false;
   if (!rows.ascending) return true;
   return std::size_t{rows.rows[rows.size - 1] - rows.rows[0]} * width > rows.size * 64;
 }
@@ -43,21 +41,17 @@ template <class Locator, class Address, class Visit>
                                         bool prefetch, Address address, Visit visit) {
   const RowId* ids = rows.rows.data();
   const std::size_t count = rows.size;
-  std::size_t i = 0;
-  if (prefetch && count > lookahead) {
-    Place ahead[lookahead];
-    const auto fetch = [&](std::size_t at) {
-      const Place place = locator.locate(readable(ids[at]));
-      __builtin_prefetch(address(place));
-      ahead[at % lookahead] = place;
-    };
-    for (std::size_t at = 0; at < lookahead; ++at) fetch(at);
-    for (; i + lookahead < count; ++i) {
-      visit(i, ahead[i % lookahead]);
-      fetch(i + lookahead);
-    }
+  if (!prefetch) {
+    for (std::size_t i = 0; i < count; ++i) visit(i, locator.locate(readable(ids[i])));
+    return;
   }
-  for (; i < count; ++i) visit(i, locator.locate(readable(ids[i])));
+  constexpr std::size_t ring = 256;
+  static_assert(ring > lookahead);
+  Place ahead[ring];
+  for_each_prefetched(
+      count,
+      [&](std::size_t i) { return address(ahead[i % ring] = locator.locate(readable(ids[i]))); },
+      [&](std::size_t i) { visit(i, ahead[i % ring]); });
 }
 
 }  // namespace rabbet::cpu

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <xsimd/xsimd.hpp>
 
+#include "cpu/prefetch.hpp"
 #include "cpu/simd/select_loops.hpp"
 #include "cpu/simd/table.hpp"
 
@@ -17,7 +18,7 @@ struct HashKernels {
   using Batch = xsimd::batch<std::uint64_t, Arch>;
   static constexpr int slots = Bucket<Words>::slots;
   static constexpr std::size_t lanes = Batch::size;
-  static constexpr std::size_t prefetch_distance = 48;
+
   /// At any load that a table is meant for, a search this long means a bad seed.
   static constexpr std::uint64_t longest_search = 128;
 
@@ -49,6 +50,7 @@ struct HashKernels {
   RABBET_HOST_DEVICE static void for_each_hash(const HashView& table, const Codes& codes, F use) {
     std::size_t i = 0;
     for (; i + lanes <= codes.size; i += lanes) {
+      prefetch_next_block(codes, i);
       use(i, table.hash<Words>([&](int w) { return Batch::load_unaligned(codes.words[w] + i); }));
     }
     if (i == codes.size) return;
@@ -93,18 +95,14 @@ struct HashKernels {
     const HashView table = view;
     alignas(64) std::uint64_t offsets[block_rows];
     homes(table, codes, offsets);
-    std::size_t i = 0;
+    const auto look_up = [&](std::size_t i) { ids[i] = look(table, offsets[i], codes, i); };
     if (distant) {
-      const std::size_t lead = codes.size < prefetch_distance ? codes.size : prefetch_distance;
-      for (std::size_t j = 0; j < lead; ++j) __builtin_prefetch(table.buckets + offsets[j]);
+      for_each_prefetched(
+          codes.size, [&](std::size_t i) { return table.buckets + offsets[i]; }, look_up);
+    } else {
 #pragma GCC unroll 4
-      for (; i < codes.size - lead; ++i) {
-        __builtin_prefetch(table.buckets + offsets[i + prefetch_distance]);
-        ids[i] = look(table, offsets[i], codes, i);
-      }
+      for (std::size_t i = 0; i < codes.size; ++i) look_up(i);
     }
-#pragma GCC unroll 4
-    for (; i < codes.size; ++i) ids[i] = look(table, offsets[i], codes, i);
     follow(table, codes, offsets, ids);
   }
 
@@ -114,8 +112,10 @@ struct HashKernels {
     alignas(64) std::uint64_t lacking[block_rows];
     for_each_hash(table, codes, [&](std::size_t i, Batch hash) {
       filter.word(hash).store_aligned(words + i);
-      BloomView::bits(hash).store_aligned(lacking + i);
+      hash.store_aligned(lacking + i);
     });
+    // Left to the compiler, because xsimd shifts 64-bit lanes by different counts one at a time.
+    for (std::size_t i = 0; i < codes.size; ++i) lacking[i] = BloomView::bits(lacking[i]);
 #pragma GCC unroll 8
     for (std::size_t i = 0; i < codes.size; ++i) lacking[i] &= ~filter.words[words[i]];
 
@@ -169,7 +169,7 @@ struct HashKernels {
   }
 
   static std::size_t insert(const HashView& view, Entry<Words>* entries, std::size_t size) {
-    constexpr std::size_t group = 64;
+    constexpr std::size_t group = 256;
     const HashView table = view;
     std::size_t added = 0;
     for (; size > 0; entries += group, size -= size < group ? size : group) {

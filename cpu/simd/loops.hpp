@@ -20,25 +20,33 @@
 namespace rabbet::cpu {
 namespace {
 
-inline void find_in_array(ArrayView table, Codes codes, RowId* __restrict ids) {
+/// Calls `use(i, code)` for each code of one word.
+template <class F>
+RABBET_HOST_DEVICE void for_each_code(const Codes& codes, F use) {
   const std::uint64_t* words = codes.words[0];
-#pragma GCC unroll 4
-  for (std::size_t i = 0; i < codes.size; ++i) ids[i] = table.find(words[i]);
+  std::size_t i = 0;
+  for (; i + 8 <= codes.size; i += 8) {
+    prefetch_next_block(codes, i);
+#pragma GCC unroll 8
+    for (std::size_t j = 0; j < 8; ++j) use(i + j, words[i + j]);
+  }
+  for (; i < codes.size; ++i) use(i, words[i]);
+}
+
+inline void find_in_array(ArrayView table, Codes codes, RowId* __restrict ids) {
+  for_each_code(codes, [&](std::size_t i, std::uint64_t code) { ids[i] = table.find(code); });
 }
 
 inline void find_in_bitmap(BitmapView table, Codes codes, RowId* __restrict ids) {
-  const std::uint64_t* words = codes.words[0];
-#pragma GCC unroll 4
-  for (std::size_t i = 0; i < codes.size; ++i) ids[i] = RowId{table.contains(words[i])} - 1;
+  for_each_code(
+      codes, [&](std::size_t i, std::uint64_t code) { ids[i] = RowId{table.contains(code)} - 1; });
 }
 
 inline void add_to_bitmap(BitmapView table, Codes codes) {
-  const std::uint64_t* words = codes.words[0];
-#pragma GCC unroll 4
-  for (std::size_t i = 0; i < codes.size; ++i) {
-    const std::uint64_t at = words[i] - table.range.min;
+  for_each_code(codes, [&](std::size_t, std::uint64_t code) {
+    const std::uint64_t at = code - table.range.min;
     table.words[at / 32] |= std::uint32_t{1} << (at % 32);
-  }
+  });
 }
 
 inline WordRange range(const Word* words, const std::uint8_t* status, std::size_t size) {

@@ -23,6 +23,11 @@ struct Codes {
   std::size_t size;  ///< At most `block_rows`.
 };
 
+/// Codes are most often the column itself, whose next block is then worth asking for.
+RABBET_HOST_DEVICE void prefetch_next_block(const Codes& codes, std::size_t i) {
+  __builtin_prefetch(codes.words[0] + block_rows + i);
+}
+
 inline constexpr std::size_t table_full = ~std::size_t{0};
 
 template <int Words>

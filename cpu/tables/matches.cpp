@@ -56,7 +56,7 @@ class StretchMatches final : public Matches {
     for (std::size_t done = 0, skip = first - before(i); done < count; ++i, skip = 0) {
       const std::size_t length = std::min(in_.ends[i] - first, count) - done;
       missed |= in_.starts[i] == no_row;
-      prefetch(i + 16);
+      prefetch(i + 64);
       expand(i, skip, length, &probe[done], &build[done]);
       done += length;
     }
@@ -91,12 +91,15 @@ class StretchMatches final : public Matches {
   }
 
  private:
+  static constexpr std::size_t step = allocation_padding / sizeof(RowId);
+
   std::uint64_t before(std::size_t i) const { return i == 0 ? 0 : in_.ends[i - 1]; }
   std::size_t length(std::size_t i) const { return in_.ends[i] - before(i); }
 
   void prefetch(std::size_t i) const {
     if (i < in_.starts.size() && in_.starts[i] < in_.rows.size()) {
       __builtin_prefetch(&in_.rows[in_.starts[i]]);
+      __builtin_prefetch(&in_.rows[in_.starts[i]] + step - 1);
     }
   }
 
@@ -104,7 +107,6 @@ class StretchMatches final : public Matches {
   /// take one step, whatever their length.
   void expand(std::size_t i, std::size_t skip, std::size_t length, RowId* __restrict probe,
               RowId* __restrict build) const {
-    constexpr std::size_t step = allocation_padding / sizeof(RowId);
     const RowId row = in_.probe[i];
     const bool listed = !in_.rows.empty() && in_.starts[i] != no_row;
     const auto start = static_cast<RowId>(in_.starts[i] + skip);

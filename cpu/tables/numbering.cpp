@@ -257,7 +257,7 @@ class Numberer {
   /// Calls `use(row, its id in the map)` for the misses that were repeats, or that were not.
   template <class F>
   void for_each_placed(const Morsel& morsel, bool repeats, F use) const {
-    constexpr std::size_t group = 128;
+    constexpr std::size_t group = 512;
     void* memory = map_.memory();
     for (std::size_t first = 0; first < morsel.misses.size(); first += group) {
       RowId rows[group];
