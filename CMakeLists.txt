@@ -46,6 +46,8 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   target_sources(rabbet PRIVATE cpu/simd/neon.cpp)
 endif()
 
+include(cmake/Cuda.cmake)
+
 if(RABBET_INSTALL)
   include(cmake/Install.cmake)
 endif()

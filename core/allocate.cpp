@@ -95,6 +95,4 @@ void MemoryBudget::refund(std::size_t bytes) noexcept {
   if (parent_) parent_->refund(bytes);
 }
 
-void release_memory() { PagePool::instance().clear(); }
-
 }  // namespace rabbet

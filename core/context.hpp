@@ -17,6 +17,7 @@ struct Context {
   std::size_t threads = 0;  ///< 0 means every core.
   std::optional<Simd> simd = {};
   std::stop_token stop = {};
+  Location home = Location::host;  ///< Where the caller gets its result.
 
   template <class T>
   Buffer<T> allocate(std::size_t count) const {

@@ -32,11 +32,21 @@ std::size_t sampled(const Array& array, std::size_t first, std::size_t count, Si
   return scaled(sum, count, samples);
 }
 
+/// For an array whose offsets the host cannot read.
+std::size_t guess_content(const Array& array, std::size_t count) {
+  constexpr std::size_t typical_text = 16;
+  const Layout layout = array.type->layout;
+  std::size_t total = layout == Layout::bytes || layout == Layout::view ? count * typical_text : 0;
+  for (const Array& child : array.children) total += measure(child, 0, child.length);
+  return array.children.empty() ? total : scaled(total, count, array.length);
+}
+
 /// What the rows take beyond their validity bits and one slot each.
 std::size_t measure_content(const Array& array, std::size_t first, std::size_t count) {
   const auto& children = array.children;
   const auto width = static_cast<std::size_t>(array.type->width);
   std::size_t total = 0;
+  if (array.location == Location::device) return guess_content(array, count);
   switch (array.type->layout) {
     case Layout::null:
     case Layout::fixed: return 0;

@@ -9,6 +9,27 @@
 
 namespace rabbet {
 
+void throw_on_device() {
+  throw ValueError("this data is on the GPU, where the host cannot read it; copy it to the host");
+}
+
+bool may_have_nulls(const Array& array) {
+  const Layout layout = array.type->layout;
+  if (layout == Layout::null) return array.length > 0;
+  if (layout != Layout::run_end && array.buffers[0] != nullptr) return true;
+  return (layout == Layout::run_end || layout == Layout::dictionary) &&
+         may_have_nulls(array.children.back());
+}
+
+bool same_array(const Array& a, const Array& b) {
+  return a.length == b.length && a.offset == b.offset && a.buffers == b.buffers &&
+         std::ranges::equal(a.children, b.children, same_array);
+}
+
+bool is_owned(const Array& array) {
+  return array.owner != nullptr && std::ranges::all_of(array.children, is_owned);
+}
+
 std::size_t count_bits(const void* bits, std::size_t first, std::size_t count) {
   const std::size_t end = first + count;
   std::size_t at = first, set = 0;

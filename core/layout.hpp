@@ -20,6 +20,14 @@ struct BytesView {
   std::uint32_t offset;
 };
 
+[[noreturn]] void throw_on_device();
+
+/// Throws `ValueError` unless the host can read the array.
+inline void require_host(const Array& array) {
+  if (array.location != Location::host) [[unlikely]]
+    throw_on_device();
+}
+
 inline bool has_validity_buffer(Layout layout) {
   return layout != Layout::null && layout != Layout::run_end && layout != Layout::sparse_union &&
          layout != Layout::dense_union;
@@ -50,6 +58,15 @@ inline std::size_t list_view_size(const Array& array, std::size_t row) {
   return static_cast<std::size_t>(
       load_signed(array.buffers[2], array.type->width, array.offset + row));
 }
+
+/// Whether any row can be NULL. It looks at the layout, not at the rows.
+bool may_have_nulls(const Array& array);
+
+/// Whether two arrays are the same view of the same memory.
+bool same_array(const Array& a, const Array& b);
+
+/// Whether a result may point into this array.
+bool is_owned(const Array& array);
 
 /// How many of `count` bits, from bit `first`, are set.
 std::size_t count_bits(const void* bits, std::size_t first, std::size_t count);

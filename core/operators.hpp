@@ -2,6 +2,7 @@
 
 // What a backend implements. It knows keys, rows and masks, and nothing of join kinds. Every buffer
 // that crosses this interface lies in the backend's own memory and is charged to the context.
+// An `Array` says for itself where it lies, and one made from it lies in the same place.
 
 #include <cstddef>
 #include <cstdint>
@@ -95,6 +96,7 @@ struct TableSpec {
   Strategy strategy = Strategy::hash;
   TableContent content = TableContent::rows;
   std::size_t expected_keys = 0;  ///< Tables grow, so a wrong figure costs time only.
+  bool any_order = false;         ///< `probe` may give a batch's rows in any order.
 };
 
 /// Rows grouped by key. Groups are numbered in the order of their first rows.
@@ -166,6 +168,8 @@ class Operators {
   virtual std::unique_ptr<KeySet> key_set(const Table& keys, bool nulls_equal) const = 0;
   virtual std::unique_ptr<PairFilter> pair_filter(Column build, Comparison) const = 0;
   virtual std::unique_ptr<ColumnGather> gather(const Context&, Column) const = 0;
+  /// Whether a backend with memory of its own leaves this column's gather to the host.
+  virtual bool gathers_on_host(const Column&) const { return false; }
   /// To a type that `common_type` gave.
   virtual Array cast(const Context&, const Array&, const TypePtr& target) const = 0;
 
@@ -203,7 +207,7 @@ class Operators {
   template <class T>
   Buffer<T> make(const BudgetPtr& budget, std::size_t count) const {
     const auto bytes = allocate(budget, count * sizeof(T));
-    return {reinterpret_cast<T*>(bytes.data()), count, bytes.owner()};
+    return {reinterpret_cast<T*>(bytes.data()), count, bytes.owner(), bytes.location()};
   }
 
   Mask filled_mask(const Context& context, std::size_t size, bool value = false) const {

@@ -57,6 +57,7 @@ void check_columns(const std::vector<std::pair<std::string, Column>>& columns, s
 }  // namespace
 
 std::string_view Array::bytes(std::size_t row) const {
+  require_host(*this);
   if (type->layout == Layout::bytes) {
     const std::size_t begin = offset_at(*this, row);
     return {static_cast<const char*>(buffers[2]) + begin, offset_at(*this, row + 1) - begin};
@@ -72,6 +73,7 @@ std::string_view Array::bytes(std::size_t row) const {
 }
 
 bool Array::is_null(std::size_t row) const {
+  require_host(*this);
   switch (type->layout) {
     case Layout::null: return true;
     case Layout::run_end: return children[1].is_null(run_at(*this, row));
@@ -88,7 +90,7 @@ bool Array::is_null(std::size_t row) const {
 
 Array Array::slice(std::size_t first, std::size_t count) const {
   check_slice(first, count, length);
-  return {type, count, offset + first, buffers, children, owner};
+  return {type, count, offset + first, buffers, children, owner, location};
 }
 
 Batch Batch::slice(std::size_t first, std::size_t count) const {

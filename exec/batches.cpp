@@ -118,8 +118,4 @@ Table filter_rows(const Engine& engine, const Table& table, const Mask& mask, bo
   return take_rows(engine, table, engine.ops.select(engine.context, mask, wanted));
 }
 
-bool is_owned(const Array& array) {
-  return array.owner != nullptr && std::ranges::all_of(array.children, is_owned);
-}
-
 }  // namespace rabbet

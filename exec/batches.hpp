@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/function_ref.hpp"
+#include "core/layout.hpp"
 #include "exec/call.hpp"
 
 namespace rabbet {
@@ -39,8 +40,5 @@ Table take_rows(const Engine& engine, const Table& table, const Selection& rows)
 
 /// The rows where the mask is `wanted`.
 Table filter_rows(const Engine& engine, const Table& table, const Mask& mask, bool wanted);
-
-/// Whether a result may point into this array.
-bool is_owned(const Array& array);
 
 }  // namespace rabbet

@@ -7,27 +7,21 @@
 #include "core/page_pool.hpp"
 #include "core/system_memory.hpp"
 #include "core/text.hpp"
-#include "cpu/operators.hpp"
 #include "cpu/simd/dispatch.hpp"
-#include "rabbet/system.hpp"
 
 namespace rabbet {
 namespace {
 
-const Operators& choose_operators(const Hints& hints) {
-  if (hints.backend.value_or(Backend::cpu) == Backend::cpu) return cpu::operators();
-  throw ValueError("backend 'cuda' cannot be used: " + backends().back().detail);
-}
-
-Context make_context(const Hints& hints, const Resources& resources) {
+Context make_context(const Hints& hints, const Resources& resources, Location home) {
   // Running out of this is an error; running out of real memory would be the end of the process.
-  auto machine = std::make_shared<MemoryBudget>(available_memory() / 10 * 9 +
-                                                PagePool::instance().idle_bytes());
+  auto machine = std::make_shared<MemoryBudget>(
+      home == Location::device ? device_memory()
+                               : available_memory() / 10 * 9 + PagePool::instance().idle_bytes());
   auto working =
       std::make_shared<MemoryBudget>(resources.memory_limit.value_or(MemoryBudget::unlimited),
                                      resources.budget ? resources.budget : machine);
-  Context context{std::move(working), std::move(machine), resources.threads, hints.simd,
-                  resources.stop};
+  Context context{std::move(working), std::move(machine), resources.threads,
+                  hints.simd,         resources.stop,     home};
   context.simd = cpu::chosen_simd(context);
   context.check_stop();
   return context;
@@ -40,8 +34,10 @@ Machine Engine::machine() const {
   return {ops.backend(), ops.workers(context), caches.near, caches.shared};
 }
 
-Call::Call(const Hints& hints, const Resources& resources)
-    : resources_(resources), engine_{choose_operators(hints), make_context(hints, resources)} {}
+Call::Call(const Hints& hints, const Resources& resources, Locations inputs)
+    : resources_(resources),
+      engine_{choose_operators(hints, inputs), make_context(hints, resources, inputs.first)},
+      device_work_(begin_device_work(engine_.ops, resources)) {}
 
 Plan Call::finish(Plan plan, std::uint64_t rows) const {
   plan.executed = true;

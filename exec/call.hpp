@@ -5,6 +5,7 @@
 
 #include "core/context.hpp"
 #include "core/operators.hpp"
+#include "exec/device.hpp"
 #include "planner/statistics.hpp"
 #include "rabbet/options.hpp"
 #include "rabbet/plan.hpp"
@@ -33,8 +34,9 @@ struct Engine {
 /// One call of the public API, from its options to its executed plan.
 class Call {
  public:
-  /// Throws `ValueError` for a backend or instruction set that cannot be used.
-  Call(const Hints& hints, const Resources& resources);
+  /// Throws `ValueError` for a backend or instruction set that cannot be used. An input on the
+  /// device selects the device's backend, and results go where the first input lies.
+  Call(const Hints& hints, const Resources& resources, Locations inputs = {});
 
   const Engine& engine() const { return engine_; }
 
@@ -45,6 +47,7 @@ class Call {
   Stopwatch stopwatch_;
   const Resources& resources_;
   Engine engine_;
+  Owner device_work_;  ///< Waits, when it goes, for whatever the call left running.
 };
 
 /// Throws `OverflowError` if `RowId` cannot address the table, which messages call `role`.

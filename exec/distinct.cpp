@@ -26,12 +26,12 @@ DistinctRows find_distinct(const Engine& engine, const Table& keys, const Hints&
 }
 
 Result distinct(const Table& table, const std::vector<std::string>& on, const RunOptions& options) {
-  const Call call(options.hints, options.resources);
+  const Call call(options.hints, options.resources, Locations::of(table));
   auto [rows, plan] =
       find_distinct(call.engine(), table.select(bind_keys(table.schema, on)), options.hints);
   plan.steps.push_back(
       {.depth = 1, .label = "Scan", .estimated_rows = table.rows(), .rows = table.rows()});
-  Table firsts = take_rows(call.engine(), table, rows);
+  Table firsts = deliver(call.engine().context, take_rows(call.engine(), table, rows));
   return {std::move(firsts), call.finish(std::move(plan), rows.size)};
 }
 

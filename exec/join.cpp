@@ -22,7 +22,8 @@ JoinJob make_job(const Input& left, const Input& right, const JoinOptions& optio
 class JoinCall {
  public:
   JoinCall(JoinJob job, const JoinOptions& options)
-      : call_(options.hints, options.resources), join_(engine(), job, options.hints) {
+      : call_(options.hints, options.resources, Locations::of(job.tables.left, job.tables.right)),
+        join_(engine(), job, options.hints) {
     validate_cardinality(engine(), job, options.validate);
     unknown_ = unknown_rows(engine(), job);
   }
@@ -50,7 +51,7 @@ Result join(const Input& left, const Input& right, const JoinOptions& options) {
   const JoinJob& job = call.join().job();
   TableSink sink(call.engine(), job);
   call.run(output_row_bytes(job), sink);
-  Table table = sink.finish();
+  Table table = deliver(call.engine().context, sink.finish());
   Plan plan = call.finish(table.rows());
   return {std::move(table), std::move(plan)};
 }
@@ -64,6 +65,7 @@ JoinIndices join_indices(const Input& left, const Input& right, const JoinOption
   IndexSink sink(call.engine());
   call.run(4 * sizeof(RowId), sink);  // Each pair is held once in its piece and once in the result.
   JoinIndices indices = sink.finish(!is_existence(options.how));
+  for (auto* rows : {&indices.left, &indices.right}) *rows = deliver(call.engine().context, *rows);
   call.finish(indices.left.size());
   return indices;
 }
@@ -82,13 +84,14 @@ Array isin(const Input& values, const Input& candidates, const JoinOptions& opti
   semi.how = JoinKind::semi;
   JoinCall call(make_job(values, candidates, semi, JoinOutput::rows), semi);
   Array mask = call.engine().ops.booleans(call.engine().context, matched_rows(call.join()), {});
+  mask = deliver(call.engine().context, std::move(mask));
   call.finish(mask.length);
   return mask;
 }
 
 Plan explain(const Input& left, const Input& right, const JoinOptions& options) {
   const bool named = !options.on.empty() || !options.left_on.empty() || options.keyless;
-  const Call call(options.hints, options.resources);
+  const Call call(options.hints, options.resources, Locations::of(left.table(), right.table()));
   PlannedJoin join(call.engine(),
                    make_job(left, right, options, named ? JoinOutput::table : JoinOutput::rows),
                    options.hints);

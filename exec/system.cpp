@@ -1,7 +1,9 @@
 #include "rabbet/system.hpp"
 
+#include "core/page_pool.hpp"
 #include "cpu/parallel.hpp"
 #include "cpu/simd/dispatch.hpp"
+#include "gpu/device.hpp"
 
 namespace rabbet {
 
@@ -12,9 +14,14 @@ std::vector<BackendStatus> backends() {
   return {{Backend::cpu, true,
            std::string(to_string(cpu::chosen_simd(context))) + ", " +
                std::to_string(cpu::thread_count(context)) + " threads"},
-          {Backend::cuda, false, "this build has no CUDA kernels"}};
+          gpu::status()};
 }
 
 std::vector<Simd> instruction_sets() { return cpu::supported_simd(); }
+
+void release_memory() {
+  PagePool::instance().clear();
+  gpu::release_memory();
+}
 
 }  // namespace rabbet

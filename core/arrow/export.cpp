@@ -28,6 +28,7 @@ std::size_t null_count(const Array& array) {
 }
 
 void write_array(Array array, ArrowArray* out) {
+  require_host(array);
   const std::size_t nulls = null_count(array);
   std::unique_ptr<ExportedArray> state(
       new ExportedArray{std::move(array.buffers), std::move(array.owner),

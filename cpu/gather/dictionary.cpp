@@ -13,10 +13,6 @@
 namespace rabbet::cpu {
 namespace {
 
-bool is_owned(const Array& array) {
-  return array.owner && std::ranges::all_of(array.children, is_owned);
-}
-
 /// Replaces each number, all below `limit` or `no_row`, by its rank among those that occur. Returns
 /// the ones that occur, ascending.
 Buffer<RowId> renumber(const Context& context, const Buffer<RowId>& numbers, std::size_t limit) {

@@ -1,10 +1,12 @@
 #include "cpu/gather/gather.hpp"
 
+#include "core/layout.hpp"
 #include "cpu/gather/layout_gather.hpp"
 
 namespace rabbet::cpu {
 
 GatherPtr make_layout_gather(const Context& context, Column column, Dictionaries dictionaries) {
+  for (const Array& chunk : column.chunks) require_host(chunk);
   switch (column.type->layout) {
     case Layout::bytes: return make_bytes_gather(std::move(column));
     case Layout::view: return make_view_gather(std::move(column));

@@ -21,7 +21,7 @@ std::vector<ColumnRange> measure(const Context& context, const KeyColumns& keys)
       ColumnRange range;
       for_each_block(start, rows, [&](std::size_t first, std::size_t count) {
         keys.readers[c].read(first, count, values);
-        range.add(simd, keys.readers[c].domain(), values);
+        widen_range(simd, keys.readers[c].domain(), values, range);
       });
       const std::lock_guard lock(mutex);
       ranges[c].add(range);
@@ -83,8 +83,7 @@ KeyCodec::KeyCodec(const Context& context, const KeyColumns& keys, bool nulls_eq
   for (const ColumnReader& reader : keys.readers) domains_.push_back(reader.domain());
   const bool plain = domains_.size() == 1 && domains_[0].words == 1 &&
                      !(nulls_equal && std::ranges::any_of(keys.columns[0].chunks, may_have_nulls));
-  if (need_span || !plain)
-    layout_ = choose_layout(keys.readers, measure(context, keys), nulls_equal);
+  if (need_span || !plain) layout_ = choose_layout(domains_, measure(context, keys), nulls_equal);
 }
 
 std::vector<ColumnReader> KeyCodec::readers(const Batch& keys) const {
@@ -114,6 +113,26 @@ void KeyCodec::encode(const SimdTable& simd, std::span<const ColumnReader> reade
                              : pack_column(simd, domains_[c], layout_.columns[c], out);
   }
   out.rejected = any_rejected ? out.rejected_storage : nullptr;
+}
+
+void widen_range(const SimdTable& simd, Domain domain, const Values& values, ColumnRange& range) {
+  auto& [has_nulls, words, prefix] = range;
+  if (values.status != nullptr && !has_nulls) {
+    has_nulls = std::count(values.status, values.status + values.size, null_value) > 0;
+  }
+  for (int w = 0; w < domain.words; ++w) {
+    words[w].add(simd.range(values.words[w], values.status, values.size));
+  }
+  if (domain.kind != Domain::Kind::text) return;
+  for (std::size_t i = 0; i < values.size; ++i) {
+    if (values.status_at(i) != exact) continue;
+    const Text text = values.texts[i];
+    words[0].add({static_cast<Word>(text.size), static_cast<Word>(text.size)});
+    if (!prefix) prefix = text;
+    if (text.size < prefix->size || !same_bytes(text.data, prefix->data, prefix->size)) {
+      prefix->size = shared_prefix(*prefix, text);
+    }
+  }
 }
 
 void hash_values(Domain domain, const Values& values, std::uint64_t* __restrict hashes) {

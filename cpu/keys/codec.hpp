@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "core/context.hpp"
+#include "core/key_layout.hpp"
 #include "cpu/keys/columns.hpp"
-#include "cpu/keys/layout.hpp"
 #include "cpu/simd/table.hpp"
 
 namespace rabbet::cpu {
@@ -59,6 +59,8 @@ class KeyCodec {
   KeyLayout layout_;
   std::uint64_t seed_ = 0;
 };
+
+void widen_range(const SimdTable& simd, Domain domain, const Values& values, ColumnRange& range);
 
 /// Extends each row's hash by its value, NULL being one.
 void hash_values(Domain domain, const Values& values, std::uint64_t* hashes);

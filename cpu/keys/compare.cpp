@@ -12,11 +12,7 @@ namespace {
 void apply_status(const Values& a, const Values& b, std::int8_t* signs) {
   if (a.status == nullptr && b.status == nullptr) return;
   for (std::size_t i = 0; i < a.size; ++i) {
-    const std::uint8_t status = a.status_at(i);
-    const int nulls = three_way(status == null_value, b.status_at(i) == null_value);
-    const int rest = three_way(status == above, status == below);
-    const int sign = signs[i] != 0 ? signs[i] : rest;
-    signs[i] = static_cast<std::int8_t>(nulls != 0 || status == null_value ? 2 * nulls : sign);
+    signs[i] = sign_with_status(signs[i], a.status_at(i), b.status_at(i));
   }
 }
 

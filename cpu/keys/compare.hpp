@@ -5,13 +5,11 @@
 
 #include "core/operators.hpp"
 #include "cpu/keys/reader.hpp"
+#include "kernels/comparison.hpp"
 
 namespace rabbet::cpu {
 
-/// In the result of `compare`: only `a`, or only `b`, is NULL. So NULL sorts last.
-inline constexpr std::int8_t only_a_null = 2, only_b_null = -2;
-
-/// The sign of a - b for each row, or one of the above; two NULLs give 0. Both blocks are in
+/// The sign of a - b for each row, as `sign_with_status` gives it. Both blocks are in
 /// `domain`, which is `b`'s own.
 void compare(Domain domain, const Values& a, const Values& b, std::int8_t* signs);
 

@@ -1,13 +1,6 @@
 #include "cpu/keys/dictionaries.hpp"
 
-#include <algorithm>
-
 namespace rabbet::cpu {
-
-bool same_array(const Array& a, const Array& b) {
-  return a.length == b.length && a.offset == b.offset && a.buffers == b.buffers &&
-         std::ranges::equal(a.children, b.children, same_array);
-}
 
 std::vector<Array> dictionaries_of(const Column& column) {
   std::vector<Array> found;

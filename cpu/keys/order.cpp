@@ -9,11 +9,6 @@
 #include "cpu/simd/dispatch.hpp"
 
 namespace rabbet::cpu {
-namespace {
-
-enum Seen : std::uint8_t { rising = 1, falling = 2, nulls_first = 4, nulls_last = 8 };
-
-}  // namespace
 
 void Directions::observe(const KeyColumns& keys, std::size_t count,
                          FunctionRef<void(const ColumnReader&, Values&, Values&)> read,
@@ -27,8 +22,7 @@ void Directions::observe(const KeyColumns& keys, std::size_t count,
     std::uint8_t seen = 0;
     for (std::size_t i = 0; i < count; ++i) {
       const auto sign = static_cast<std::int8_t>(signs[i] & (changed[i] - 1));
-      seen |= (sign == -1 ? rising : 0) | (sign == 1 ? falling : 0) |
-              (sign == only_a_null ? nulls_first : 0) | (sign == only_b_null ? nulls_last : 0);
+      seen |= seen_in(sign);
       changed[i] |= sign != 0 ? 1 : 0;
     }
     seen_[c] |= seen;
@@ -40,10 +34,7 @@ void Directions::add(const Directions& other) {
 }
 
 bool Directions::consistent() const {
-  return std::ranges::none_of(seen_, [](std::uint8_t seen) {
-    const auto both = [&](int bits) { return (seen & bits) == bits; };
-    return both(rising | falling) || both(nulls_first | nulls_last);
-  });
+  return std::ranges::all_of(seen_, [](std::uint8_t seen) { return one_direction(seen); });
 }
 
 std::optional<Runs> find_runs(const Context& context, const KeyColumns& keys) {

@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "core/domain.hpp"
+#include "core/layout.hpp"
 #include "core/types.hpp"
 #include "kernels/conversion.hpp"
 #include "kernels/half.hpp"
@@ -263,6 +264,7 @@ void start_block(Values& out, std::size_t size) {
 ColumnReader::ColumnReader(const Type& type, std::span<const Array> chunks,
                            std::optional<Domain> domain)
     : chunks_(chunks), own_(domain_of(type)), domain_(domain.value_or(own_)) {
+  for (const Array& chunk : chunks) require_host(chunk);
   if (chunks.size() > 1) locator_.emplace(chunks);
 }
 
@@ -307,14 +309,6 @@ void ColumnReader::convert(Values& values) const {
     }
   }
   values.words[0] = values.word_storage[0];
-}
-
-bool may_have_nulls(const Array& array) {
-  const Layout layout = array.type->layout;
-  if (layout == Layout::null) return array.length > 0;
-  if (layout != Layout::run_end && array.buffers[0] != nullptr) return true;
-  return (layout == Layout::run_end || layout == Layout::dictionary) &&
-         may_have_nulls(array.children.back());
 }
 
 }  // namespace rabbet::cpu

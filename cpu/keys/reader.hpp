@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/chunk_locator.hpp"
+#include "core/layout.hpp"
 #include "cpu/simd/table.hpp"
 #include "kernels/domain.hpp"
 #include "kernels/text.hpp"
@@ -58,8 +59,5 @@ class ColumnReader {
   std::optional<ChunkLocator> locator_;  ///< One chunk needs none.
   Domain own_, domain_;
 };
-
-/// Whether any row can be NULL. It looks at the layout, not at the rows.
-bool may_have_nulls(const Array& array);
 
 }  // namespace rabbet::cpu

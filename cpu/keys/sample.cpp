@@ -1,55 +1,17 @@
 #include "cpu/keys/sample.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <vector>
 
+#include "core/key_sample.hpp"
 #include "cpu/keys/codec.hpp"
 #include "cpu/keys/dictionaries.hpp"
-#include "cpu/keys/layout.hpp"
 #include "cpu/keys/order.hpp"
 #include "cpu/simd/dispatch.hpp"
-#include "kernels/hash.hpp"
 
 namespace rabbet::cpu {
 namespace {
-
-/// One row from each of `count` equal stretches, so that no part of the input is overlooked.
-Buffer<RowId> spread_rows(const Context& context, std::size_t rows, std::size_t count) {
-  const auto picked = context.allocate<RowId>(count);
-  const double stretch = static_cast<double>(rows) / static_cast<double>(count);
-  for (std::size_t i = 0, start = 0; i < count; ++i) {
-    const auto end = std::min(rows, static_cast<std::size_t>(stretch * static_cast<double>(i + 1)));
-    picked[i] = static_cast<RowId>(start + scale_hash<std::uint64_t>(mix(i + 1), end - start));
-    start = end;
-  }
-  return picked;
-}
-
-/// Chao's estimator, for sampling without replacement: it infers the unseen keys from those seen
-/// once and twice. Skew makes it too low, never much too high.
-double estimate_distinct(const Context& context, std::span<const std::uint64_t> hashes,
-                         double sampled_share) {
-  // A slot has a hash's high bits above a count.
-  constexpr std::uint64_t count_mask = 3;
-  const auto slots = context.allocate<std::uint64_t>(std::bit_ceil(hashes.size() * 4));
-  std::ranges::fill(slots, 0);
-  std::size_t reached[count_mask + 1] = {};  // The keys seen at least once, twice and three times.
-  for (const std::uint64_t hash : hashes) {
-    std::size_t at = scale_hash(hash, slots.size());
-    while (slots[at] != 0 && (slots[at] ^ hash) > count_mask) at = (at + 1) & (slots.size() - 1);
-    const std::uint64_t count = slots[at] & count_mask;
-    ++reached[count];
-    slots[at] = (hash & ~count_mask) | std::min(count + 1, count_mask);
-  }
-  const auto once = static_cast<double>(reached[0] - reached[1]);
-  const auto twice = static_cast<double>(reached[1] - reached[2]);
-  const double unseen = once == 0 ? 0
-                                  : once * once * (1 - sampled_share) /
-                                        (2 * twice * (1 - sampled_share) + once * sampled_share);
-  return static_cast<double>(reached[0]) + unseen;
-}
 
 /// Compares up to a block of the picked rows with the next picked, and with their neighbours.
 void sample_order(const KeyColumns& keys, std::span<const RowId> picked, KeySample& sample) {
@@ -79,14 +41,14 @@ void sample_order(const KeyColumns& keys, std::span<const RowId> picked, KeySamp
 /// nothing.
 KeyLayout sample_layout(const KeyColumns& keys, const std::vector<ColumnRange>& ranges,
                         bool nulls_equal) {
-  std::vector<ColumnReader> kept_readers;
+  std::vector<Domain> kept_domains;
   std::vector<ColumnRange> kept_ranges;
   for (std::size_t c = 0; c < ranges.size(); ++c) {
     if (worth_interning(keys.columns[c])) continue;
-    kept_readers.emplace_back(*keys.columns[c].type, std::span<const Array>());
+    kept_domains.push_back(keys.readers[c].domain());
     kept_ranges.push_back(ranges[c]);
   }
-  return choose_layout(kept_readers, kept_ranges, nulls_equal);
+  return choose_layout(kept_domains, kept_ranges, nulls_equal);
 }
 
 }  // namespace
@@ -107,7 +69,7 @@ KeySample sample_keys(const Context& context, const KeyColumns& keys, bool nulls
     std::uint8_t null[block_rows] = {};
     for (std::size_t c = 0; c < ranges.size(); ++c) {
       keys.readers[c].read({&picked[first], count}, values);
-      ranges[c].add(simd, keys.readers[c].domain(), values);
+      widen_range(simd, keys.readers[c].domain(), values, ranges[c]);
       hash_values(keys.readers[c].domain(), values, &hashes[first]);
       for (std::size_t i = 0; values.status != nullptr && i < count; ++i)
         null[i] |= values.status[i];

@@ -7,6 +7,7 @@
 #include "core/context.hpp"
 #include "cpu/keys/codec.hpp"
 #include "cpu/simd/table.hpp"
+#include "kernels/direct.hpp"
 
 namespace rabbet::cpu {
 

@@ -1,10 +1,9 @@
 #include "cpu/tables/key_map.hpp"
 
 #include <algorithm>
-#include <atomic>
-#include <chrono>
 #include <utility>
 
+#include "core/seed.hpp"
 #include "cpu/keys/compare.hpp"
 #include "cpu/masks.hpp"
 #include "cpu/parallel.hpp"
@@ -83,13 +82,6 @@ class CodedMap final : public KeyMap {
 
 CodeRange code_range(const KeyCodec& codec) {
   return {codec.layout().min, codec.layout().span.value() + 1};
-}
-
-/// No result depends on a seed. An unforeseeable one keeps chosen keys from making a table slow.
-std::uint64_t fresh_seed() {
-  static std::atomic<std::uint64_t> calls = 0;
-  const auto now = std::chrono::steady_clock::now().time_since_epoch().count();
-  return hash_word<std::uint64_t>(mix(++calls), static_cast<std::uint64_t>(now));
 }
 
 template <int Words>

@@ -55,6 +55,9 @@ struct Resources {
   std::shared_ptr<MemoryBudget> budget = {};  ///< A further limit, shared among calls.
   std::stop_token stop = {};
   std::function<void(const Plan&)> on_plan = {};  ///< Receives the executed plan.
+  /// The `cudaStream_t` whose queued work makes the device inputs; null is the legacy default
+  /// stream. A call's own work follows it, and is complete when the call returns.
+  void* stream = nullptr;
 };
 
 /// A comparison of a left column with a right one. NULL on either side fails it.

@@ -30,6 +30,7 @@ struct Array {
   std::vector<Array> children;  ///< A dictionary array has one: its values.
   /// Keeps `buffers` alive; each child has its own. Results never share an array without one.
   Owner owner;
+  Location location = Location::host;  ///< Of `buffers`; each child's is the same.
 
   /// Views a range, which must outlive every use. A `Buffer` is kept alive instead.
   template <PrimitiveRange R>
@@ -41,6 +42,7 @@ struct Array {
                 {},
                 {}};
     if constexpr (requires { Owner(values.owner()); }) array.owner = values.owner();
+    if constexpr (requires { Location{values.location()}; }) array.location = values.location();
     return array;
   }
 

@@ -1,8 +1,8 @@
-#include "cpu/keys/layout.hpp"
+#include "core/key_layout.hpp"
 
 #include <algorithm>
 
-namespace rabbet::cpu {
+namespace rabbet {
 namespace {
 
 constexpr std::uint64_t full_span = ~std::uint64_t{0};
@@ -62,25 +62,6 @@ bool place_digits(KeyLayout& layout) {
 
 }  // namespace
 
-void ColumnRange::add(const SimdTable& simd, Domain domain, const Values& values) {
-  if (values.status != nullptr && !has_nulls) {
-    has_nulls = std::count(values.status, values.status + values.size, null_value) > 0;
-  }
-  for (int w = 0; w < domain.words; ++w) {
-    words[w].add(simd.range(values.words[w], values.status, values.size));
-  }
-  if (domain.kind != Domain::Kind::text) return;
-  for (std::size_t i = 0; i < values.size; ++i) {
-    if (values.status_at(i) != exact) continue;
-    const Text text = values.texts[i];
-    words[0].add({static_cast<Word>(text.size), static_cast<Word>(text.size)});
-    if (!prefix) prefix = text;
-    if (text.size < prefix->size || !same_bytes(text.data, prefix->data, prefix->size)) {
-      prefix->size = shared_prefix(*prefix, text);
-    }
-  }
-}
-
 void ColumnRange::add(const ColumnRange& other) {
   has_nulls |= other.has_nulls;
   for (int w = 0; w < most_words; ++w) words[w].add(other.words[w]);
@@ -88,17 +69,16 @@ void ColumnRange::add(const ColumnRange& other) {
   if (prefix && other.prefix) prefix->size = shared_prefix(*prefix, *other.prefix);
 }
 
-KeyLayout choose_layout(std::span<const ColumnReader> readers, std::span<const ColumnRange> ranges,
+KeyLayout choose_layout(std::span<const Domain> domains, std::span<const ColumnRange> ranges,
                         bool nulls_equal) {
-  if (readers.size() == 1 && readers[0].domain().words == 1 &&
-      !(nulls_equal && ranges[0].has_nulls)) {
+  if (domains.size() == 1 && domains[0].words == 1 && !(nulls_equal && ranges[0].has_nulls)) {
     const PackedField field = field_of(ranges[0].words[0]);
     return {.min = field.min, .span = field.span};
   }
   const KeyLayout hashed{.form = KeyLayout::Form::hashed};
   KeyLayout layout{.form = KeyLayout::Form::packed};
-  for (std::size_t c = 0; c < readers.size(); ++c) {
-    auto column = column_layout(readers[c].domain(), ranges[c]);
+  for (std::size_t c = 0; c < domains.size(); ++c) {
+    auto column = column_layout(domains[c], ranges[c]);
     if (!column) return hashed;
     if (nulls_equal && ranges[c].has_nulls && !make_room_for_null(*column)) return hashed;
     layout.columns.push_back(std::move(*column));
@@ -106,4 +86,4 @@ KeyLayout choose_layout(std::span<const ColumnReader> readers, std::span<const C
   return place_digits(layout) ? layout : hashed;
 }
 
-}  // namespace rabbet::cpu
+}  // namespace rabbet

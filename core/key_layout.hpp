@@ -9,12 +9,11 @@
 #include <string>
 #include <vector>
 
-#include "cpu/keys/reader.hpp"
-#include "cpu/simd/table.hpp"
-#include "kernels/direct.hpp"
+#include "kernels/domain.hpp"
 #include "kernels/packing.hpp"
+#include "kernels/text.hpp"
 
-namespace rabbet::cpu {
+namespace rabbet {
 
 /// What some rows of a column hold.
 struct ColumnRange {
@@ -22,7 +21,6 @@ struct ColumnRange {
   WordRange words[most_words];  ///< For text, only the first: its lengths.
   std::optional<Text> prefix;   ///< What all the texts begin with. It points into the column.
 
-  void add(const SimdTable& simd, Domain domain, const Values& values);
   void add(const ColumnRange& other);
 };
 
@@ -54,7 +52,7 @@ struct KeyLayout {
   std::optional<std::uint64_t> span;
 };
 
-KeyLayout choose_layout(std::span<const ColumnReader> readers, std::span<const ColumnRange> ranges,
+KeyLayout choose_layout(std::span<const Domain> domains, std::span<const ColumnRange> ranges,
                         bool nulls_equal);
 
-}  // namespace rabbet::cpu
+}  // namespace rabbet

@@ -1,0 +1,2 @@
+# The CUDA backend.
+target_sources(rabbet PRIVATE gpu/absent.cpp)

@@ -1,0 +1,45 @@
+#pragma once
+
+// Which backend a call's data selects, and how results reach the memory that the caller expects.
+
+#include <cstddef>
+
+#include "core/operators.hpp"
+#include "rabbet/options.hpp"
+#include "rabbet/table.hpp"
+
+namespace rabbet {
+
+/// Where a call's inputs lie. A table is on the device if any of its arrays is.
+struct Locations {
+  Location first = Location::host;
+  bool any_on_device = false;
+
+  static Locations of(const Table& table);
+  static Locations of(const Table& first, const Table& second);
+};
+
+/// Host data stays on the CPU unless a hint says otherwise. Throws `ValueError` if the backend is
+/// absent, or cannot read the inputs.
+const Operators& choose_operators(const Hints& hints, Locations inputs);
+
+std::size_t device_memory();
+std::size_t device_cache();
+
+/// Puts the device's work behind the caller's stream, and returns what waits for that work when it
+/// goes. Null for the CPU.
+Owner begin_device_work(const Operators& ops, const Resources& resources);
+
+/// A result, complete and at `context.home`. What is on the host and wanted there is left alone.
+Array deliver(const Context& context, Array array);
+Batch deliver(const Context& context, Batch batch);
+Table deliver(const Context& context, Table table);
+
+template <class T>
+Buffer<T> deliver(const Context& context, const Buffer<T>& values) {
+  if (values.location() == Location::host && context.home == Location::host) return values;
+  const Array array = deliver(context, Array::of(values));
+  return {const_cast<T*>(array.values<T>().data()), array.length, array.owner, array.location};
+}
+
+}  // namespace rabbet
