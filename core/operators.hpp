@@ -9,6 +9,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "core/context.hpp"
 #include "core/function_ref.hpp"
@@ -118,6 +119,16 @@ struct PartitionedRows {
   }
 };
 
+/// A sum of each group's values, or one step towards it.
+struct SumSpec {
+  enum class Output : std::uint8_t { total, average, state };
+
+  TypePtr values;            ///< The type of the terms.
+  bool from_states = false;  ///< The column holds earlier states of such terms, not the terms.
+  Output output = Output::total;
+  TypePtr type;  ///< Of the output. A state is fixed-size binary; see `kernels/aggregates.hpp`.
+};
+
 /// The key columns of one input, with what has been learnt about them. Not for concurrent use.
 class KeySet {
  public:
@@ -203,6 +214,33 @@ class Operators {
   /// Sorts `keys` stably, and moves `values`, if not empty, with them. Keys are below `limit`.
   virtual void sort_rows(const Context&, const Buffer<RowId>& keys, const Buffer<RowId>& values,
                          std::size_t limit) const = 0;
+
+  // Reductions give one value for each group. Groups without `ids` are runs, which may be empty.
+
+  /// The rows that are not `skipped`, plus any counts that they carry from an earlier phase.
+  virtual Array count_groups(const Context&, const Grouping&, std::size_t rows, const Mask& skipped,
+                             const std::optional<Column>& carried) const = 0;
+  /// NULL for a group without values. Throws `OverflowError` if an exact total does not fit.
+  virtual Array sum_groups(const Context&, const Grouping&, const Column&,
+                           const SumSpec&) const = 0;
+  /// The first row with the least or greatest value; `no_row` for a group without values.
+  virtual Selection extreme_rows(const Context&, const Grouping&, const Column&,
+                                 bool greatest) const = 0;
+  /// A group has m rows before `split` and n from there on. Gives its first row min(m, n) times,
+  /// or with `excess`, as many times as m exceeds n.
+  virtual Selection repeat_first_rows(const Context&, const Grouping&, std::size_t rows,
+                                      std::size_t split, bool excess) const = 0;
+
+  /// The first `count` rows of a stable sort by every column of `keys`, with NULLs last.
+  virtual Selection top_rows(const Context&, const Table& keys, const std::vector<bool>& descending,
+                             std::size_t count) const = 0;
+  /// Integers that order the values as they first appear in the dictionaries of the column `order`.
+  /// NULL for a value that those lack.
+  virtual Column dictionary_ranks(const Context&, const Column&, const Column& order) const = 0;
+  /// Sets `out` where `value <op> bound` holds. `bound` has one row.
+  virtual void mark_comparison(const Context&, const Column& values, Comparison op,
+                               const Array& bound, const Mask& out) const = 0;
+  virtual void invert(const Context&, const Mask&) const = 0;
 
   template <class T>
   Buffer<T> make(const BudgetPtr& budget, std::size_t count) const {

@@ -4,7 +4,9 @@
 #include <string>
 
 #include "core/text.hpp"
+#include "rabbet/aggregate.hpp"
 #include "rabbet/error.hpp"
+#include "rabbet/set_operations.hpp"
 #include "rabbet/workload.hpp"
 
 namespace rabbet {
@@ -37,6 +39,11 @@ template <>
 constexpr auto spellings<Cardinality> = words("validation", "m:m", "1:1", "1:m", "m:1");
 template <>
 constexpr auto spellings<Order> = words("order", "any", "left");
+template <>
+constexpr auto spellings<AggregateFunction> = words("aggregate", "count", "count_distinct", "sum",
+                                                    "min", "max", "avg");
+template <>
+constexpr auto spellings<SetOperation> = words("set operation", "union", "intersect", "difference");
 template <>
 constexpr auto spellings<KeyType> = words("key type", "int32", "int64", "text");
 template <>
@@ -72,6 +79,8 @@ RABBET_SPELL(Simd);
 RABBET_SPELL(Comparison);
 RABBET_SPELL(Cardinality);
 RABBET_SPELL(Order);
+RABBET_SPELL(AggregateFunction);
+RABBET_SPELL(SetOperation);
 RABBET_SPELL(KeyType);
 RABBET_SPELL(RowOrder);
 

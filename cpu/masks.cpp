@@ -7,6 +7,7 @@
 #include <numeric>
 #include <vector>
 
+#include "core/types.hpp"
 #include "cpu/keys/columns.hpp"
 #include "cpu/parallel.hpp"
 #include "cpu/simd/dispatch.hpp"
@@ -25,6 +26,19 @@ Buffer<std::uint64_t> to_bits(const Context& context, const BudgetPtr& budget, c
     simd.mask_to_bits(&mask[first], count, wanted, &bits[first / 64]);
   });
   return bits;
+}
+
+/// A `ColumnReader` cannot read nested types.
+Mask nested_null_mask(const Context& context, const Column& column) {
+  const Mask mask = context.allocate<std::uint8_t>(column.rows());
+  std::uint8_t* out = mask.data();
+  for (const Array& chunk : column.chunks) {
+    parallel_ranges(context, chunk.length, morsel_rows, [&](std::size_t first, std::size_t count) {
+      for (std::size_t row = first; row < first + count; ++row) out[row] = chunk.is_null(row);
+    });
+    out += chunk.length;
+  }
+  return count_mask(context, mask) == 0 ? Mask() : mask;
 }
 
 }  // namespace
@@ -83,6 +97,7 @@ void mark_rows(const Context& context, const Selection& rows, const Mask& mask) 
 }
 
 Mask null_mask(const Context& context, const Column& column) {
+  if (!is_key_type(*column.type)) return nested_null_mask(context, column);
   if (std::ranges::none_of(column.chunks, may_have_nulls)) return {};
   const ColumnReader reader(column);
   const Mask mask = context.allocate<std::uint8_t>(column.rows());
@@ -102,6 +117,12 @@ void unite_masks(const Context& context, const Mask& into, const Mask& other) {
   parallel_ranges(context, other.size(), step, [&](std::size_t first, std::size_t count) {
     std::uint8_t* out = &into[first];
     std::transform(out, out + count, &other[first], out, std::bit_or<>());
+  });
+}
+
+void invert_mask(const Context& context, const Mask& mask) {
+  parallel_ranges(context, mask.size(), step, [&](std::size_t first, std::size_t count) {
+    for (std::uint8_t& flag : std::span(&mask[first], count)) flag ^= 1;
   });
 }
 

@@ -19,6 +19,7 @@ Selection select_bits(const Context& context, const Buffer<std::uint64_t>& bits,
 void mark_rows(const Context& context, const Selection& rows, const Mask& mask);
 Mask null_mask(const Context& context, const Column& column);
 void unite_masks(const Context& context, const Mask& into, const Mask& other);
+void invert_mask(const Context& context, const Mask& mask);
 Array to_booleans(const Context& context, const Mask& values, const Mask& unknown);
 void write_rows(const Context& context, const Selection& rows, RowId base,
                 const Buffer<RowId>& out);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "cpu/aggregate/reductions.hpp"
 #include "cpu/gather/cast.hpp"
 #include "cpu/gather/gather.hpp"
 #include "cpu/keys/compare.hpp"
@@ -10,6 +11,9 @@
 #include "cpu/masks.hpp"
 #include "cpu/parallel.hpp"
 #include "cpu/partition.hpp"
+#include "cpu/ranking/bound.hpp"
+#include "cpu/ranking/top_rows.hpp"
+#include "cpu/tables/interning.hpp"
 #include "cpu/tables/key_set.hpp"
 #include "cpu/tables/row_groups.hpp"
 
@@ -91,6 +95,39 @@ class CpuOperators final : public Operators {
   void sort_rows(const Context& context, const Buffer<RowId>& keys, const Buffer<RowId>& values,
                  std::size_t limit) const override {
     cpu::sort_rows(context, keys, values, limit);
+  }
+
+  Array count_groups(const Context& context, const Grouping& groups, std::size_t rows,
+                     const Mask& skipped, const std::optional<Column>& carried) const override {
+    return cpu::count_groups(context, groups, rows, skipped, carried);
+  }
+  Array sum_groups(const Context& context, const Grouping& groups, const Column& column,
+                   const SumSpec& spec) const override {
+    return cpu::sum_groups(context, groups, column, spec);
+  }
+  Selection extreme_rows(const Context& context, const Grouping& groups, const Column& column,
+                         bool greatest) const override {
+    return cpu::extreme_rows(context, groups, column, greatest);
+  }
+  Selection repeat_first_rows(const Context& context, const Grouping& groups, std::size_t rows,
+                              std::size_t split, bool excess) const override {
+    return cpu::repeat_first_rows(context, groups, rows, split, excess);
+  }
+
+  Selection top_rows(const Context& context, const Table& keys, const std::vector<bool>& descending,
+                     std::size_t count) const override {
+    return cpu::top_rows(context, keys, descending, count);
+  }
+  Column dictionary_ranks(const Context& context, const Column& column,
+                          const Column& order) const override {
+    return cpu::dictionary_ranks(context, column, order);
+  }
+  void mark_comparison(const Context& context, const Column& values, Comparison op,
+                       const Array& bound, const Mask& out) const override {
+    cpu::mark_comparison(context, values, op, bound, out);
+  }
+  void invert(const Context& context, const Mask& mask) const override {
+    invert_mask(context, mask);
   }
 };
 

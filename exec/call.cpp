@@ -52,6 +52,11 @@ Plan Call::finish(Plan plan, std::uint64_t rows) const {
   return plan;
 }
 
+Result Call::finish(const Result& result) const {
+  Table table = deliver(engine_.context, Table(result));
+  return {std::move(table), finish(result.profile(), result.rows())};
+}
+
 void check_addressable(const Table& table, std::string_view role) {
   if (table.rows() <= max_rows) return;
   throw OverflowError(std::string(role) + " has " + format_count(table.rows()) +

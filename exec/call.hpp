@@ -42,6 +42,8 @@ class Call {
 
   /// Adds the measured totals to the plan and its first step, and reports it.
   Plan finish(Plan plan, std::uint64_t rows) const;
+  /// The same for a table with its plan, which it also delivers.
+  Result finish(const Result& result) const;
 
  private:
   Stopwatch stopwatch_;

@@ -50,4 +50,16 @@ RABBET_HOST_DEVICE Comparison mirrored(Comparison op) {
   }
 }
 
+/// The comparison that holds of two values exactly when this one does not.
+RABBET_HOST_DEVICE Comparison negated(Comparison op) {
+  switch (op) {
+    case Comparison::eq: return Comparison::ne;
+    case Comparison::ne: return Comparison::eq;
+    case Comparison::lt: return Comparison::ge;
+    case Comparison::le: return Comparison::gt;
+    case Comparison::gt: return Comparison::le;
+    default: return Comparison::lt;
+  }
+}
+
 }  // namespace rabbet

@@ -69,6 +69,21 @@ RABBET_HOST_DEVICE int compare_text(Text a, Text b) {
   return three_way(load<std::uint8_t>(a.data, at), load<std::uint8_t>(b.data, at));
 }
 
+inline constexpr std::size_t text_digit_bytes = 7;
+
+/// A number that orders texts which agree before byte `from`: their next `text_digit_bytes`, above
+/// a count of the bytes that remain. It is never all zeros or all ones.
+RABBET_HOST_DEVICE std::uint64_t text_digit(Text text, std::size_t from) {
+  const std::size_t rest = text.size - from < 8 ? text.size - from : 8;
+  const std::uint64_t bytes = load_up_to_8(text.data + from, rest);
+  std::uint64_t digit = 0;
+  for (int i = 0; i < 8; ++i) digit |= (bytes >> (8 * i) & 0xFF) << (56 - 8 * i);
+  return (digit & ~std::uint64_t{0xFF}) | (rest + 1);
+}
+
+/// Whether texts with this digit go on beyond it.
+RABBET_HOST_DEVICE bool text_continues(std::uint64_t digit) { return (digit & 0xFF) > 8; }
+
 /// One value of Arrow's view layout. `data_buffers` are the array's, after validity and views.
 RABBET_HOST_DEVICE Text view_text(const void* views, const void* const* data_buffers,
                                   std::size_t index) {

@@ -178,4 +178,8 @@ std::unique_ptr<KeyMap> InternedKeys::adapt(std::unique_ptr<KeyMap> map) const {
   return std::make_unique<InterningMap>(value_maps_, std::move(map));
 }
 
+Column dictionary_ranks(const Context& context, const Column& column, const Column& order) {
+  return intern(context, *map_values(context, order, false), column);
+}
+
 }  // namespace rabbet::cpu

@@ -26,4 +26,7 @@ class InternedKeys {
   std::vector<std::shared_ptr<const KeyMap>> value_maps_;  ///< Null for a column left as it was.
 };
 
+/// As `Operators::dictionary_ranks`.
+Column dictionary_ranks(const Context& context, const Column& column, const Column& order);
+
 }  // namespace rabbet::cpu

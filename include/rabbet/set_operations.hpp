@@ -15,7 +15,8 @@ namespace rabbet {
 enum class SetOperation : std::uint8_t { unite, intersect, difference };
 
 /// With `all`, a row that `a` has m times and `b` n times comes m + n, min(m, n) or max(m - n, 0)
-/// times. Rows keep the order of `a`, then `b`.
+/// times. Equal rows lie where the first of them does, except that a union with `all` is just `a`
+/// followed by `b`.
 Result set_operation(SetOperation operation, const Table& a, const Table& b, bool all = false,
                      const RunOptions& options = {});
 

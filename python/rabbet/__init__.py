@@ -3,6 +3,7 @@
 import builtins as _builtins
 
 from rabbet import _core
+from rabbet._aggregate import aggregate as aggregate
 from rabbet._distinct import distinct as distinct
 from rabbet._errors import Cancelled as Cancelled
 from rabbet._errors import Error as Error
@@ -22,6 +23,12 @@ from rabbet._options import profile as profile
 from rabbet._plan import Candidate as Candidate
 from rabbet._plan import Plan as Plan
 from rabbet._plan import Step as Step
+from rabbet._ranking import compare_all as compare_all
+from rabbet._ranking import compare_any as compare_any
+from rabbet._ranking import top_k as top_k
+from rabbet._set_operations import difference as difference
+from rabbet._set_operations import intersect as intersect
+from rabbet._set_operations import union as union
 from rabbet._system import BackendStatus as BackendStatus
 from rabbet._system import backends as backends
 from rabbet._system import instruction_sets as instruction_sets

@@ -60,3 +60,16 @@ def matching_rows(left_keys, right_keys):
     keys = {"left_on": on, "right_on": right.column_names[:-1]}
     results = {how: check_join(left, right, how=how, **keys) for how in reference.KINDS}
     return sorted(reference.rows(results["inner"], ["i", "j"]))
+
+
+def on_every_strategy(run):
+    """The results of `run(**hints)` without hints, then with each strategy that can be forced."""
+    results = [run()]
+    backends = [name for name, status in rabbet.backends().items() if status]
+    for backend, strategy in product(backends, STRATEGIES):
+        try:
+            results.append(run(backend=backend, strategy=strategy))
+        except rabbet.ValueError as error:
+            if (backend, strategy) == ("cpu", "hash") or "hints" not in str(error):
+                raise
+    return results

@@ -1,0 +1,106 @@
+#include <bit>
+
+#include "cpu/aggregate/sums.hpp"
+#include "kernels/aggregates.hpp"
+
+namespace rabbet::cpu {
+namespace {
+
+/// Reads floats of any type. Plain doubles are read as integers, which needs no copy.
+class RealReader {
+ public:
+  explicit RealReader(const Column& column)
+      : plain_(column.type->id == TypeId::float64),
+        column_(plain_ ? as_integers(column) : column),
+        reader_(column_) {}
+
+  /// Leaves the bits of doubles in the first words, and zero under each NULL.
+  void read(std::size_t first, std::size_t count, Values& out) const {
+    reader_.read(first, count, out);
+    if (plain_ && out.status == nullptr) return;
+    const Word* in = out.words[0];
+    Word* bits = out.word_storage[1];
+    for (std::size_t i = 0; i < count; ++i)
+      bits[i] = plain_ ? in[i] : std::bit_cast<Word>(word_real(in[i]));
+    if (const std::uint8_t* status = out.status) {
+      for (std::size_t i = 0; i < count; ++i) bits[i] &= Word{status[i]} - 1;
+    }
+    out.words[0] = bits;
+  }
+
+ private:
+  static Column as_integers(Column column) {
+    column.type = type_of<Word>();
+    for (Array& chunk : column.chunks) chunk.type = column.type;
+    return column;
+  }
+
+  bool plain_;
+  Column column_;
+  ColumnReader reader_;
+};
+
+/// Whether any of these doubles is huge and finite. Infinities and NaNs suit any state.
+bool any_huge(const Word* bits, std::size_t count) {
+  constexpr auto least =
+      static_cast<std::int32_t>(std::bit_cast<Word>(WideRealSum::least_huge) >> 32);
+  std::int32_t found = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::int32_t high = static_cast<std::int32_t>(bits[i] >> 32) & INT32_MAX;
+    found |= high >= least && high < 0x7FF00000 ? 1 : 0;
+  }
+  return found != 0;
+}
+
+template <class SumOf>
+Array write_reals(const Context& context, const SumSpec& spec, std::size_t groups, SumOf sum_of) {
+  return write_sums(context, spec.type, groups, sum_of,
+                    [output = spec.output](const WideRealSum& sum, std::byte* out) {
+                      if (output == SumSpec::Output::state) return store(sum, out);
+                      store(output == SumSpec::Output::total ? sum.total() : sum.average(), out);
+                    });
+}
+
+Buffer<RealSum> sum_ordinary(const Context& context, const Grouping& groups, const Column& column) {
+  const RealReader reader(column);
+  const auto read = [&](std::size_t first, std::size_t count, RealSum* __restrict out) {
+    Values values;
+    reader.read(first, count, values);
+    const Word* bits = values.words[0];
+    if (any_huge(bits, count)) throw NeedsLargerState();
+    const std::uint8_t* status = values.status;
+    for (std::size_t i = 0; i < count; ++i)
+      out[i] = {load<double>(bits, i), status == nullptr ? 1.0 : 1 - status[i]};
+  };
+  return Reducer<RealSum>::run(context, groups, column.rows(), read);
+}
+
+Buffer<WideRealSum> sum_any(const Context& context, const Grouping& groups, const Column& column) {
+  const RealReader reader(column);
+  const auto read = [&](std::size_t first, std::size_t count, WideRealSum* out) {
+    Values values;
+    reader.read(first, count, values);
+    write_states(values, out,
+                 [&](std::size_t i) { return WideRealSum::of(load<double>(values.words[0], i)); });
+  };
+  return Reducer<WideRealSum>::run(context, groups, column.rows(), read);
+}
+
+}  // namespace
+
+Array sum_reals(const Context& context, const Grouping& groups, const Column& column,
+                const SumSpec& spec) {
+  if (!spec.from_states) {
+    try {
+      const auto sums = sum_ordinary(context, groups, column);
+      return write_reals(context, spec, sums.size(), [&](std::size_t g) { return sums[g].wide(); });
+    } catch (const NeedsLargerState&) {
+      // The state below holds any value.
+    }
+  }
+  const auto sums = spec.from_states ? merge_states<WideRealSum>(context, groups, column)
+                                     : sum_any(context, groups, column);
+  return write_reals(context, spec, sums.size(), [&](std::size_t g) { return sums[g]; });
+}
+
+}  // namespace rabbet::cpu

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+
+#include "exec/call.hpp"
+
+namespace rabbet {
+
+struct Groups {
+  Grouping grouping;
+  Plan plan;  ///< Its first step is the operation, and its second the scan.
+};
+
+/// Plans and groups, with ids. Every column of `keys` is a key column, and NULL is one value. No
+/// columns make one group, even of no rows.
+Groups find_groups(const Engine& engine, const std::string& operation, const Table& keys,
+                   const Hints& hints = {});
+
+/// The plan of an operation that reads its rows once, and so has only the strategy `merge`. Throws
+/// `ValueError` for hints that ask for another.
+Plan single_pass_plan(const Engine& engine, const std::string& operation, std::uint64_t rows,
+                      std::string reason, const Hints& hints);
+
+Step scan_step(std::uint64_t rows);
+
+}  // namespace rabbet

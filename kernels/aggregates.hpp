@@ -1,0 +1,206 @@
+#pragma once
+
+// The states of aggregates. Each is plain data with an identity, `none`, and a `merge` that may be
+// applied in any order. A row's value is a state too, so a backend needs only a reduction by key.
+
+#include <cstddef>
+#include <cstdint>
+
+#include "kernels/domain.hpp"
+#include "kernels/portable.hpp"
+#include "kernels/text.hpp"
+#include "rabbet/buffer.hpp"
+
+namespace rabbet {
+
+/// A count, or a sum that is known not to overflow.
+struct Tally {
+  std::int64_t value;
+
+  RABBET_HOST_DEVICE static Tally none() { return {0}; }
+  RABBET_HOST_DEVICE void merge(const Tally& other) { value += other.value; }
+};
+
+/// A two's complement sum, least significant limb first, and the number of its terms. With one limb
+/// more than its terms have, it cannot overflow. Partials hold these bytes.
+template <int Limbs>
+struct ExactSum {
+  std::uint64_t limbs[Limbs];
+  std::int64_t count;
+
+  RABBET_HOST_DEVICE static ExactSum none() { return {}; }
+
+  /// `value` * 2^(64 * `limb`), as a sum of `count` terms.
+  RABBET_HOST_DEVICE static ExactSum of(Int128 value, std::int64_t count, int limb = 0) {
+    ExactSum sum{{}, count};
+    for (int i = limb; i < Limbs; ++i, value >>= 64)
+      sum.limbs[i] = static_cast<std::uint64_t>(value);
+    return sum;
+  }
+
+  RABBET_HOST_DEVICE void merge(const ExactSum& other) {
+    UInt128 carry = 0;
+    for (int i = 0; i < Limbs; ++i) {
+      carry = (carry >> 64) + limbs[i] + other.limbs[i];
+      limbs[i] = static_cast<std::uint64_t>(carry);
+    }
+    count += other.count;
+  }
+
+  RABBET_HOST_DEVICE bool negative() const { return limbs[Limbs - 1] >> 63 != 0; }
+
+  /// Any limb of the sum, extended by its sign.
+  RABBET_HOST_DEVICE std::uint64_t limb(int i) const {
+    return i < Limbs ? limbs[i] : -static_cast<std::uint64_t>(negative());
+  }
+
+  RABBET_HOST_DEVICE bool fits_signed_word() const {
+    bool fits = true;
+    for (int i = 1; i < Limbs; ++i) fits &= limbs[i] == -(limbs[0] >> 63);
+    return fits;
+  }
+
+  RABBET_HOST_DEVICE ExactSum magnitude() const {
+    if (!negative()) return *this;
+    ExactSum flipped = *this;
+    for (std::uint64_t& each : flipped.limbs) each = ~each;
+    flipped.merge(of(1, 0));
+    return flipped;
+  }
+
+  /// Whether the magnitude is less than a number of `size` limbs.
+  RABBET_HOST_DEVICE bool within(const std::uint64_t* bound, int size) const {
+    const ExactSum own = magnitude();
+    for (int i = size - 1; i >= 0; --i) {
+      if (own.limb(i) != bound[i]) return own.limb(i) < bound[i];
+    }
+    return false;
+  }
+
+  RABBET_HOST_DEVICE double average() const {
+    if (fits_signed_word())
+      return static_cast<double>(static_cast<Word>(limbs[0])) / static_cast<double>(count);
+    const ExactSum own = magnitude();
+    double total = 0;
+    for (int i = Limbs - 1; i >= 0; --i) total = total * 0x1p64 + static_cast<double>(own.limbs[i]);
+    return (negative() ? -total : total) / static_cast<double>(count);
+  }
+};
+
+/// The sum of fewer than 2^32 signed words, above their number, so that one addition serves both.
+struct PackedSum {
+  Int128 bits;
+
+  RABBET_HOST_DEVICE static PackedSum none() { return {0}; }
+  RABBET_HOST_DEVICE static PackedSum of(Word value) { return {Int128{value} << 32 | 1}; }
+  RABBET_HOST_DEVICE void merge(const PackedSum& other) { bits += other.bits; }
+
+  RABBET_HOST_DEVICE ExactSum<2> exact() const {
+    return ExactSum<2>::of(bits >> 32, static_cast<std::uint32_t>(bits));
+  }
+};
+
+/// A sum of floats that keeps huge terms apart, scaled down, so that only a final result can
+/// overflow. Partials hold these bytes.
+struct WideRealSum {
+  static constexpr double least_huge = 0x1p900;
+  static constexpr double huge_unit = 0x1p128;
+
+  double small, huge;
+  std::int64_t count;
+
+  RABBET_HOST_DEVICE static WideRealSum none() { return {}; }
+  RABBET_HOST_DEVICE static WideRealSum of(double value) {
+    if (value > -least_huge && value < least_huge) return {value, 0, 1};
+    return {0, value / huge_unit, 1};
+  }
+
+  RABBET_HOST_DEVICE void merge(const WideRealSum& other) {
+    small += other.small;
+    huge += other.huge;
+    count += other.count;
+  }
+
+  RABBET_HOST_DEVICE double total() const { return small + huge * huge_unit; }
+  RABBET_HOST_DEVICE double average() const {
+    const auto terms = static_cast<double>(count);
+    return huge == 0 ? small / terms : small / terms + huge / terms * huge_unit;
+  }
+};
+
+/// The same for terms that are not huge. The count is a float, so one vector addition serves both.
+struct RealSum {
+  double sum, count;
+
+  RABBET_HOST_DEVICE static RealSum none() { return {}; }
+  RABBET_HOST_DEVICE void merge(const RealSum& other) {
+    sum += other.sum;
+    count += other.count;
+  }
+
+  RABBET_HOST_DEVICE WideRealSum wide() const { return {sum, 0, static_cast<std::int64_t>(count)}; }
+};
+
+/// The size of the state that a partial holds for a sum of values of this domain.
+RABBET_HOST_DEVICE std::size_t sum_state_bytes(Domain domain) {
+  if (domain.kind == Domain::Kind::real) return sizeof(WideRealSum);
+  return sizeof(std::uint64_t) * (static_cast<std::size_t>(domain.words) + 2);
+}
+
+/// The first row with the least word. Inverted words give the greatest. Since ties go to the lower
+/// row, any value beats the identity, and none is reserved.
+struct LeastWord {
+  Int128 bits;
+
+  RABBET_HOST_DEVICE static LeastWord of(Word word, RowId row) {
+    return {Int128{word} << 64 | row};
+  }
+  RABBET_HOST_DEVICE static LeastWord none() { return of(greatest_word, no_row); }
+  RABBET_HOST_DEVICE void merge(const LeastWord& other) {
+    bits = other.bits < bits ? other.bits : bits;
+  }
+  RABBET_HOST_DEVICE RowId best_row() const { return static_cast<RowId>(bits); }
+};
+
+/// The same for values of several words.
+struct LeastWords {
+  Word words[most_words];
+  RowId row;
+
+  RABBET_HOST_DEVICE static LeastWords none() {
+    return {{greatest_word, greatest_word, greatest_word, greatest_word}, no_row};
+  }
+
+  RABBET_HOST_DEVICE void merge(const LeastWords& other) {
+    int w = 0;
+    while (w < most_words && words[w] == other.words[w]) ++w;
+    if (w < most_words ? other.words[w] < words[w] : other.row < row) *this = other;
+  }
+  RABBET_HOST_DEVICE RowId best_row() const { return row; }
+};
+
+/// The first row with the least or the greatest text.
+struct ExtremeText {
+  std::uint64_t digit;  ///< See `text_digit`; inverted for the greatest. It settles most contests.
+  Text text;
+  RowId row;
+  std::int32_t better;  ///< The result of `compare_text` that wins: -1 or 1.
+
+  RABBET_HOST_DEVICE static ExtremeText none() { return {~std::uint64_t{0}, {}, no_row, 0}; }
+
+  RABBET_HOST_DEVICE static ExtremeText of(Text text, RowId row, bool greatest) {
+    const std::uint64_t digit = text_digit(text, 0);
+    return {greatest ? ~digit : digit, text, row, greatest ? 1 : -1};
+  }
+
+  RABBET_HOST_DEVICE void merge(const ExtremeText& other) {
+    if (other.digit > digit) return;
+    const int sign = other.digit < digit             ? other.better
+                     : text.size <= text_digit_bytes ? 0
+                                                     : compare_text(other.text, text);
+    if (sign == 0 ? other.row < row : sign == other.better) *this = other;
+  }
+  RABBET_HOST_DEVICE RowId best_row() const { return row; }
+};
+
+}  // namespace rabbet
