@@ -28,7 +28,9 @@ Table numbered_copies(std::size_t rows) {
   return with_row_numbers(key_table({int64s(Values(rows, 7))}), "n");
 }
 
-const JoinOptions equal_numbers = {.on = {"k0"}, .where = {{"n", Comparison::eq, "n"}}};
+// An equality would become part of the key, and no pair would be filtered.
+const JoinOptions equal_numbers = {
+    .on = {"k0"}, .where = {{"n", Comparison::le, "n"}, {"n", Comparison::ge, "n"}}};
 
 TEST_P(EveryPath, AMismatchInOneColumnBeatsANullInAnother) {
   const Table left = key_table({int64s({5, 5, 7}), int64s({6, 8, 7})});
@@ -74,9 +76,10 @@ TEST_P(EveryPath, CountsPass32Bits) {
 }
 
 TEST_P(EveryPath, WhereFiltersAQuadraticNumberOfPairs) {
-  const Table table = numbered_copies(600);
-  EXPECT_EQ(reference(table, table, equal_numbers).rows(full), diagonal(600));
+  const Table table = numbered_copies(400);
+  EXPECT_EQ(reference(table, table, equal_numbers).rows(full), diagonal(400));
   expect_joins(table, table, equal_numbers);
+  expect_joins(table, table, {.on = {"k0"}, .where = {{"n", Comparison::eq, "n"}}});
 }
 
 // A table that gave each duplicate a slot would take minutes here.
@@ -137,10 +140,13 @@ TEST_P(EveryPath, EmptySides) {
 
 TEST_P(EveryPath, DISABLED_SlowWhereFiltersMoreThan31BitsOfPairs) {
   const Table table = numbered_copies(50'000);
-  for_each_plan(table, table, equal_numbers, [&](const JoinOptions& options) {
+  JoinOptions options = equal_numbers;
+  // Every table hands its pairs to the same filter, and a run takes many seconds.
+  for (const Side build : {Side::left, Side::right}) {
+    options.hints = {.backend = GetParam().backend, .build = build};
     const JoinIndices rows = join_indices(table, table, options);
     EXPECT_TRUE(same_pairs(rows.left, rows.right, diagonal(50'000), Order::any));
-  });
+  }
 }
 
 TEST_P(EveryPath, DISABLED_SlowKeysPass4GiB) {
