@@ -40,8 +40,8 @@ set_source_files_properties(exec/system.cpp PROPERTIES
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   target_sources(rabbet PRIVATE cpu/simd/avx2.cpp cpu/simd/avx512.cpp)
-  set_source_files_properties(cpu/simd/avx2.cpp PROPERTIES COMPILE_OPTIONS -march=x86-64-v3)
-  set_source_files_properties(cpu/simd/avx512.cpp PROPERTIES COMPILE_OPTIONS -march=x86-64-v4)
+  set_source_files_properties(cpu/simd/avx2.cpp PROPERTIES COMPILE_OPTIONS "-march=x86-64-v3;-mprfchw")
+  set_source_files_properties(cpu/simd/avx512.cpp PROPERTIES COMPILE_OPTIONS "-march=x86-64-v4;-mprfchw")
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   target_sources(rabbet PRIVATE cpu/simd/neon.cpp)
 endif()

@@ -20,10 +20,9 @@ struct BloomView {
 
   template <class T>
   RABBET_HOST_DEVICE static T bits(T hash) {
-    const T one(1);
-    const T low(63);
-    return one << (hash >> 26 & low) | one << (hash >> 20 & low) | one << (hash >> 14 & low) |
-           one << (hash >> 8 & low);
+    const T one = T{} + 1;
+    return one << (hash >> 26 & 63) | one << (hash >> 20 & 63) | one << (hash >> 14 & 63) |
+           one << (hash >> 8 & 63);
   }
 };
 

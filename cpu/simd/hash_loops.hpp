@@ -16,6 +16,7 @@ namespace {
 template <class Arch, int Words>
 struct HashKernels {
   using Batch = xsimd::batch<std::uint64_t, Arch>;
+  using Ids = xsimd::batch<RowId, Arch>;
   static constexpr int slots = Bucket<Words>::slots;
   static constexpr std::size_t lanes = Batch::size;
 
@@ -112,10 +113,11 @@ struct HashKernels {
     alignas(64) std::uint64_t lacking[block_rows];
     for_each_hash(table, codes, [&](std::size_t i, Batch hash) {
       filter.word(hash).store_aligned(words + i);
-      hash.store_aligned(lacking + i);
+      // The compiler's own vectors, because xsimd shifts lanes by different counts one at a time.
+      typedef std::uint64_t Lanes __attribute__((vector_size(sizeof(Batch))));  // NOLINT
+      const Lanes bits = BloomView::bits(rabbet::load<Lanes>(&hash));
+      __builtin_memcpy(lacking + i, &bits, sizeof bits);
     });
-    // Left to the compiler, because xsimd shifts 64-bit lanes by different counts one at a time.
-    for (std::size_t i = 0; i < codes.size; ++i) lacking[i] = BloomView::bits(lacking[i]);
 #pragma GCC unroll 8
     for (std::size_t i = 0; i < codes.size; ++i) lacking[i] &= ~filter.words[words[i]];
 
@@ -134,7 +136,6 @@ struct HashKernels {
 
   /// The first empty slot, or else `slots`.
   RABBET_HOST_DEVICE static std::size_t vacancy(const Bucket<Words>& bucket) {
-    using Ids = xsimd::batch<RowId, Arch>;
     constexpr std::size_t first = 15 - slots;
     const auto* line = reinterpret_cast<const RowId*>(&bucket);
     std::uint64_t empty = 0;
@@ -142,6 +143,36 @@ struct HashKernels {
       empty |= (Ids::load_aligned(line + i) == no_row).mask() << i;
     }
     return static_cast<unsigned>(__builtin_ctzll(empty >> first | 1U << slots));
+  }
+
+  /// For each 32-bit lane of a bucket: its slot, and which word of a code it holds, or `Words`.
+  struct LaneRoles {
+    alignas(64) RowId slot[16] = {}, part[16] = {};
+
+    constexpr LaneRoles() {
+      for (RowId lane = 0; lane < 16; ++lane) {
+        const bool is_code = lane < 2 * Words * slots;
+        slot[lane] = is_code ? lane / 2 % slots : lane - 2 * Words * slots;
+        part[lane] = is_code ? lane / 2 / slots : Words;
+      }
+    }
+  };
+  static constexpr LaneRoles roles{};
+
+  /// Rewrites the whole line. A store to the slot alone would have an address that depends on the
+  /// line's load, and the processor would make the next entry's load wait for it.
+  RABBET_HOST_DEVICE static void write(Bucket<Words>& bucket, RowId slot,
+                                       const Entry<Words>& entry) {
+    auto* line = reinterpret_cast<RowId*>(&bucket);
+    for (std::size_t i = 0; i < 16; i += Ids::size) {
+      Ids fresh(entry.row);
+      for (RowId w = 0; w < Words; ++w) {
+        fresh = xsimd::select(Ids::load_aligned(roles.part + i) == w,
+                              xsimd::bitwise_cast<RowId>(Batch(entry.code[w])), fresh);
+      }
+      xsimd::select(Ids::load_aligned(roles.slot + i) == slot, fresh, Ids::load_aligned(line + i))
+          .store_aligned(line + i);
+    }
   }
 
   /// Adds to `added` if the code is new. Returns false if there is no room for it.
@@ -157,11 +188,8 @@ struct HashKernels {
         bucket.ids[slots] = overflowed;
         continue;
       }
-      if (!repeat) {
-        for (int w = 0; w < Words; ++w) bucket.codes[w][slot] = entry.code[w];
-        bucket.ids[slot] = entry.row;
-        ++added;
-      }
+      write(bucket, repeat ? no_row : static_cast<RowId>(slot), entry);
+      added += repeat ? 0 : 1;
       entry.code[0] = Placement::of(table.buckets, bucket.ids + slot, repeat).bits;
       return true;
     }

@@ -99,6 +99,7 @@ constexpr SimdTable make_table() {
       .select_found = select_found<Arch>,
       .select_mask = select_mask<Arch>,
       .select_bits = select_bits,
+      .mark = mark,
       .mask_to_bits = mask_to_bits<Arch>,
   };
 }

@@ -114,6 +114,25 @@ inline std::size_t count_found(const RowId* ids, std::size_t size) {
   return count;
 }
 
+// Writes only what is not yet marked, so that threads share the lines of hot keys unharmed.
+inline std::size_t mark(const RowId* rows, std::size_t size, std::uint8_t* marks) {
+  constexpr std::size_t group = 256;
+  std::size_t total = 0;
+  for (std::size_t first = 0; first < size; first += group) {
+    RowId fresh[group];
+    std::size_t count = 0;
+    for (std::size_t i = first; i < size && i < first + group; ++i) {
+      fresh[count] = rows[i];
+      count += __atomic_load_n(marks + rows[i], __ATOMIC_RELAXED) ^ 1U;
+    }
+    for (std::size_t i = 0; i < count; ++i) __builtin_prefetch(marks + fresh[i], 1);
+    for (std::size_t i = 0; i < count; ++i) {
+      total += __atomic_exchange_n(marks + fresh[i], 1, __ATOMIC_RELAXED) ^ 1U;
+    }
+  }
+  return total;
+}
+
 inline void found_to_mask(const RowId* __restrict ids, std::size_t size,
                           std::uint8_t* __restrict mask) {
   for (std::size_t i = 0; i < size; ++i) mask[i] = ids[i] != no_row ? 1 : 0;

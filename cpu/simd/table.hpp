@@ -69,6 +69,9 @@ struct SimdTable {
                              RowId* positions);
   std::size_t (*select_bits)(const std::uint64_t* bits, std::size_t words, RowId base,
                              RowId* positions);
+  /// Sets the marks at `rows`, which other threads may do too. Returns how many it was first to
+  /// set.
+  std::size_t (*mark)(const RowId* rows, std::size_t size, std::uint8_t* marks);
   /// Writes whole 64-bit words.
   void (*mask_to_bits)(const std::uint8_t* mask, std::size_t size, bool wanted,
                        std::uint64_t* bits);

@@ -37,15 +37,13 @@ class HashMap final : public FillableMap<Words> {
 
   std::size_t bytes() const override { return buckets_.size() + bloom_.size() * 8; }
 
-  // A slice of the table maps onto the same slice of the filter, so threads share no word.
+  // Two buckets map onto one word of the filter, so the threads of different parts share none.
   void add_bloom_filter(const Context& context) override {
-    constexpr std::size_t words_per_bucket_pair = Words == 1 ? 2 : 1;
-    const auto words = context.allocate<std::uint64_t>(view_.size * words_per_bucket_pair / 2);
+    const auto words = context.allocate<std::uint64_t>(view_.size / 2);
     const BloomView filter{words.data(), words.size()};
     parallel_for(context, parts(), [&](std::size_t part) {
       const auto [first, end] = extent(part);
-      std::fill(&words[first / 128 * words_per_bucket_pair],
-                &words[0] + end / 128 * words_per_bucket_pair, 0);
+      std::fill(&words[first / 128], words.data() + end / 128, 0);
       for_each_entry(first, end, [&](std::span<Entry<Words>> entries) {
         for (const auto& entry : entries) {
           const std::uint64_t hash = hash_of(entry);

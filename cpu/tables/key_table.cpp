@@ -1,7 +1,6 @@
 #include "cpu/tables/key_table.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <utility>
 
 #include "cpu/parallel.hpp"
@@ -46,22 +45,9 @@ class MappedTable final : public KeyTable {
 
   std::size_t mark_count() const override { return id_count_; }
 
-  // Writes only what is not yet marked, so that threads share the lines of a hot key unharmed.
   std::size_t mark(const Context& context, const Batch& keys, const Mask& marks) const override {
     const Buffer<RowId> ids = found_rows(context, find(context, keys), false).build.rows;
-    std::size_t total = 0;
-    for_each_block(0, ids.size(), [&](std::size_t first, std::size_t count) {
-      RowId fresh[block_rows];
-      std::size_t size = 0;
-      for (const RowId id : std::span(&ids[first], count)) {
-        fresh[size] = id;
-        size += std::atomic_ref(marks[id]).load(std::memory_order_relaxed) ^ 1U;
-      }
-      for (const RowId id : std::span(fresh, size)) {
-        total += std::atomic_ref(marks[id]).exchange(1, std::memory_order_relaxed) ^ 1U;
-      }
-    });
-    return total;
+    return simd_table(context).mark(ids.data(), ids.size(), marks.data());
   }
 
   Mask marked_rows(const Context& context, const Mask& marks) const override {

@@ -31,16 +31,15 @@ class Numberer {
   }
 
   std::optional<Numbering> run() {
-    std::size_t rows = round_up(map_.capacity(), block_rows);
+    // Where keys repeat, a short first round spares most repeats the costlier insertion.
+    const std::size_t capacity = map_.capacity();
+    std::size_t rows = round_up(capacity >= keys_.rows ? capacity : capacity / 3 + 1, block_rows);
     do {
       rows = std::min(rows, keys_.rows - done_);
       const auto added = run_round(rows);
       if (!added) return std::nullopt;
       done_ += rows;
-      if (out_.keys > map_.capacity()) {
-        const std::size_t room = std::min(out_.keys * 2, keys_.rows - done_);
-        if (!map_.grow(context_, out_.keys + room, no_row)) return std::nullopt;
-      }
+      if (!make_room(rows, *added)) return std::nullopt;
       rows = next_round_rows(rows, *added);
     } while (done_ < keys_.rows);
     if (out_.count == keys_.rows) out_.ids = {};
@@ -56,10 +55,22 @@ class Numberer {
     std::size_t first_id = 0;
   };
 
-  /// As many rows as should fill the map, if new keys keep coming at the last round's rate.
+  /// Grows a map that is over its load, unless by little and with few new keys still to come.
+  bool make_room(std::size_t last_rows, std::size_t added) {
+    const std::size_t capacity = map_.capacity();
+    if (out_.keys <= capacity) return true;
+    const auto to_come =
+        static_cast<std::size_t>(UInt128{added} * (keys_.rows - done_) / last_rows);
+    if (out_.keys + to_come / 2 <= capacity + capacity / 8) return true;
+    return map_.grow(context_, out_.keys + std::min(to_come, 2 * out_.keys), no_row);
+  }
+
+  /// As many rows as should take half the room left, if new keys keep coming at the last round's
+  /// rate.
   std::size_t next_round_rows(std::size_t last_rows, std::size_t added) const {
     const std::size_t capacity = map_.capacity();
-    const std::size_t room = std::max(capacity - std::min(capacity, out_.keys), capacity / 8);
+    const std::size_t room =
+        std::max((capacity - std::min(capacity, out_.keys)) / 2, capacity / 16);
     const std::size_t most = std::max(capacity, 64 * morsel_rows);
     const double growth = std::min(4.0, static_cast<double>(room) / static_cast<double>(added + 1));
     const auto rows = static_cast<std::size_t>(static_cast<double>(last_rows) * growth);
