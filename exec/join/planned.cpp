@@ -147,10 +147,14 @@ void PlannedJoin::run_prepass() {
   record.rows = rows.size;
   right = take_rows(engine_.intermediate(), right, rows);
   if (build_side() == Side::right) {
+    const auto planned_span = keys_.right->statistics().span;
     keys_.right.emplace(engine_, job_.keys(Side::right), job_.spec.nulls_equal);
-    // Gathering can change how a dictionary packs, and with it whether a direct table is possible.
+    // Gathering can change how a dictionary packs, and with it the size of a direct table.
     keys_.right->verify(plan_.strategy);
-    if (!keys_.right->statistics().span) plan_.strategy = Strategy::hash;
+    const auto span = keys_.right->statistics().span;
+    if (plan_.strategy == Strategy::direct && (!span || span > planned_span)) {
+      plan_.strategy = Strategy::hash;
+    }
   }
   record.seconds = stopwatch.seconds();
 }

@@ -20,12 +20,14 @@ def every_path(left, right, **arguments):
     ):
         hints = dict(backend=backend, build=build, strategy=strategy, distinct_prepass=prepass)
         try:
-            rabbet.explain(left, right, **arguments, **hints)
+            plan = rabbet.explain(left, right, **arguments, **hints)
         except rabbet.ValueError:
             if (backend, strategy, prepass) == ("cpu", "hash", False):
                 raise
         else:
-            accepted.append(hints)
+            # A direct table can be forced on a few keys that lie billions apart.
+            if strategy != "direct" or plan.predicted_bytes < 2**24:
+                accepted.append(hints)
     return accepted
 
 

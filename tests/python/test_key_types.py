@@ -87,6 +87,11 @@ def test_chunks_together_have_more_values_than_their_codes_can_count():
     assert len(check_join(table.slice(0, 100), table.slice(100), on="k", how="full")) == 200
 
 
+def test_a_distinct_prepass_leaves_fewer_rows_than_the_dictionary_has_entries():
+    right = coded([0, 5] * 20 + [4], ["", "a", "b", "c", "seven b"] * 2)
+    assert len(matching_rows([pa.array(["seven b"])], [right])) == 1
+
+
 def test_the_two_zeros_are_one_value():
     left, right = pa.array([-0.0, 0.0, 1.5]), pa.array([0.0])
     assert matching_rows([left], [right]) == [(0, 0), (1, 0)]
