@@ -6,6 +6,7 @@
 #include "core/text.hpp"
 #include "rabbet/aggregate.hpp"
 #include "rabbet/error.hpp"
+#include "rabbet/placement.hpp"
 #include "rabbet/set_operations.hpp"
 #include "rabbet/workload.hpp"
 
@@ -45,6 +46,11 @@ constexpr auto spellings<AggregateFunction> = words("aggregate", "count", "count
 template <>
 constexpr auto spellings<SetOperation> = words("set operation", "union", "intersect", "difference");
 template <>
+constexpr auto spellings<Placement> = words("placement", "local", "broadcast", "shuffle");
+template <>
+constexpr auto spellings<Spread> = words("distribution", "scattered", "single", "replicated",
+                                         "hashed");
+template <>
 constexpr auto spellings<KeyType> = words("key type", "int32", "int64", "text");
 template <>
 constexpr auto spellings<RowOrder> = words("row order", "shuffled", "sorted", "clustered");
@@ -81,6 +87,8 @@ RABBET_SPELL(Cardinality);
 RABBET_SPELL(Order);
 RABBET_SPELL(AggregateFunction);
 RABBET_SPELL(SetOperation);
+RABBET_SPELL(Placement);
+RABBET_SPELL(Spread);
 RABBET_SPELL(KeyType);
 RABBET_SPELL(RowOrder);
 

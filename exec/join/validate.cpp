@@ -31,9 +31,7 @@ std::string describe_key(const Engine& engine, const Table& keys, RowId row) {
 }
 
 void validate_cardinality(const Engine& engine, const JoinJob& job, Cardinality expected) {
-  const bool both = expected == Cardinality::one_to_one;
-  const Sides unique{both || expected == Cardinality::one_to_many,
-                     both || expected == Cardinality::many_to_one};
+  const Sides<bool> unique = unique_sides(expected);
   for (const Side side : both_sides) {
     if (!unique[side]) continue;
     const Table keys = job.keys(side);

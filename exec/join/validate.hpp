@@ -7,6 +7,13 @@
 
 namespace rabbet {
 
+/// The sides whose keys must be unique.
+constexpr Sides<bool> unique_sides(Cardinality expected) {
+  const bool both = expected == Cardinality::one_to_one;
+  return {both || expected == Cardinality::one_to_many,
+          both || expected == Cardinality::many_to_one};
+}
+
 /// One row of key columns, as a message shows it.
 std::string describe_key(const Engine& engine, const Table& keys, RowId row);
 

@@ -11,6 +11,7 @@
 #include "rabbet/memory.hpp"
 #include "rabbet/options.hpp"
 #include "rabbet/partition.hpp"
+#include "rabbet/placement.hpp"
 #include "rabbet/plan.hpp"
 #include "rabbet/set_operations.hpp"
 #include "rabbet/sweep.hpp"

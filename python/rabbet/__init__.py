@@ -1,6 +1,8 @@
 """Planned SIMD and CUDA joins for pyarrow, Polars, pandas and NumPy."""
 
 import builtins as _builtins
+import importlib as _importlib
+import typing as _typing
 
 from rabbet import _core
 from rabbet._aggregate import aggregate as aggregate
@@ -20,6 +22,7 @@ from rabbet._join import join_indices as join_indices
 from rabbet._join import join_size as join_size
 from rabbet._options import RunOptions as RunOptions
 from rabbet._options import profile as profile
+from rabbet._partition import partition as partition
 from rabbet._plan import Candidate as Candidate
 from rabbet._plan import Plan as Plan
 from rabbet._plan import Step as Step
@@ -39,3 +42,10 @@ __version__: str = _core.version()
 
 # A star import must not hide the built-in errors.
 __all__ = [name for name in dir() if not name.startswith("_") and not hasattr(_builtins, name)]
+
+
+def __getattr__(name: str) -> _typing.Any:
+    # Importing Dask takes a second, so `rabbet.dask` waits for its first use.
+    if name == "dask":
+        return _importlib.import_module("rabbet.dask")
+    raise AttributeError(f"module 'rabbet' has no attribute {name!r}")

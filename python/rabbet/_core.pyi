@@ -2,6 +2,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from rabbet._plan import Plan
+from rabbet.dask._plan import Distribution, PlacementPlan
 
 # tables.cpp
 
@@ -107,6 +108,28 @@ def top_k(
     table: Table, by: Sequence[str], descending: list[object], k: int, offset: int, run: RunOptions
 ) -> Table: ...
 def compare(values: Table, op: str, candidates: Table, all: bool, run: RunOptions) -> Column: ...
+
+# placement.cpp
+
+class DistributedInput: ...
+class PlacementOptions: ...
+
+def partition(
+    table: Table, on: Sequence[str], parts: int, seed: int, run: RunOptions
+) -> list[Table]: ...
+def distributed_input(
+    table: Table, distribution: Distribution, statistics: object | None
+) -> DistributedInput: ...
+def placement_options(
+    placement: str, partitions: int | None, workers: int, broadcast_limit: int | str, seed: int
+) -> PlacementOptions: ...
+def describe_distribution(distribution: Distribution, /) -> str: ...
+def place_join(
+    left: DistributedInput, right: DistributedInput, join: JoinOptions, options: PlacementOptions, /
+) -> PlacementPlan: ...
+def place_grouping(
+    table: DistributedInput, keys: Sequence[str], options: PlacementOptions, /
+) -> PlacementPlan: ...
 
 # system.cpp
 

@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-pytest.register_assert_rewrite("paths", "reference")
+pytest.register_assert_rewrite("clusters", "paths", "reference")
 
 # RABBET_EXAMPLES=2000 searches further.
 settings.register_profile(
@@ -15,3 +15,11 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("rabbet")
+
+
+@pytest.fixture
+def local_scheduler():
+    import dask
+
+    with dask.config.set(scheduler="synchronous"):
+        yield

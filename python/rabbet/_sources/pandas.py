@@ -16,7 +16,7 @@ def opener(kind: type) -> Callable[[Any], Source] | None:
     return _Pandas if issubclass(kind, known) else None
 
 
-def _labelled_columns(frame: Any) -> list[tuple[Hashable, Any]]:
+def labelled_columns(frame: Any) -> list[tuple[Hashable, Any]]:
     """The named levels of the index, then the columns."""
     columns = list(frame.items())
     levels = []
@@ -38,7 +38,7 @@ class _Pandas(Source):
         if isinstance(data, pd.MultiIndex):
             data = data.to_frame(index=False)
         self.is_array = not isinstance(data, pd.DataFrame)
-        labelled = [("key", data)] if self.is_array else _labelled_columns(data)
+        labelled = [("key", data)] if self.is_array else labelled_columns(data)
         self.labels = [label for label, _ in labelled]
         self.columns = [column for _, column in labelled]
         self.names = [name_of(label) for label in self.labels]
