@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -80,6 +81,36 @@ class KeyTable {
   virtual HeavyRow heaviest() const = 0;
 };
 
+/// How one join or look-up searches an index.
+struct IndexUse {
+  bool nulls_equal = false;
+  bool once_per_key = false;  ///< Hashes each batch first, and searches for its distinct keys only.
+};
+
+/// A search structure that outlives any one call. Any number of threads may use one at once.
+class KeyIndex {
+ public:
+  virtual ~KeyIndex() = default;
+
+  /// A view that allows every call but `add_bloom_filter`. It takes no time to make.
+  virtual std::shared_ptr<KeyTable> table(IndexUse) const = 0;
+};
+
+/// One end of a batch of ranges.
+struct KeyBound {
+  Batch keys;  ///< Leading key columns; none for an open end.
+  bool inclusive = true;
+};
+
+/// An index that keeps its rows in key order: each column ascending, with NULL last.
+class SortedKeyIndex : public KeyIndex {
+ public:
+  /// Pairs each row of the bounds with the rows between them, in key order. An open high end stops
+  /// where the first column turns NULL. Without `nulls_equal`, a bound with a NULL gives no rows.
+  virtual std::unique_ptr<Matches> between(const Context&, const KeyBound& low,
+                                           const KeyBound& high, bool nulls_equal) const = 0;
+};
+
 /// Estimates from a few thousand rows. Any of them can be wrong.
 struct KeySample {
   double distinct = 0;
@@ -91,6 +122,11 @@ struct KeySample {
   int code_words = 1;
   bool hashed = false;  ///< Keys are too long for a code, so each match is confirmed.
   bool sorted = false;
+  bool clustered = false;  ///< Neighbours are in order, whether or not the whole is.
+  /// Rows whose keys are so common that the sample met them again, as a share of all.
+  double common_share = 0;
+  /// Of the sampled keys, in host memory; equal for equal keys of one domain. May be left empty.
+  Buffer<std::uint64_t> hashes = {};
 };
 
 struct TableSpec {
@@ -134,7 +170,8 @@ class KeySet {
  public:
   virtual ~KeySet() = default;
 
-  virtual KeySample sample(const Context&) = 0;
+  /// Reads `size` rows, which are at most all.
+  virtual KeySample sample(const Context&, std::size_t size) = 0;
   /// The entries that a direct table needs, less one. Absent if keys do not pack into 64 bits.
   virtual std::optional<std::uint64_t> span(const Context&) = 0;
   /// Whether the rows are sorted by key, each column in either direction.
@@ -144,6 +181,8 @@ class KeySet {
   virtual std::shared_ptr<KeyTable> build(const Context&, const TableSpec&) = 0;
   /// For a set made with `nulls_equal`. Gives `ids` unless the content is `keys`.
   virtual Grouping group(const Context&, const TableSpec&) = 0;
+  /// For a set made with `nulls_equal`. `merge` gives a `SortedKeyIndex`, whatever the rows' order.
+  virtual std::shared_ptr<KeyIndex> index(const Context&, const TableSpec&) = 0;
 };
 
 /// Keeps the pairs for which `probe value <op> build value` holds.
@@ -211,6 +250,10 @@ class Operators {
   /// Writes each row plus `base`; `no_row` stays as it is.
   virtual void write_rows(const Context&, const Selection&, RowId base,
                           const Buffer<RowId>& out) const = 0;
+  /// The rows, all below `limit`, that any of the lists has: ascending, and each once. While they
+  /// are few, neither time nor memory grows with `limit`.
+  virtual Selection unite_rows(const Context&, std::span<const Selection> lists,
+                               std::size_t limit) const = 0;
   /// Sorts `keys` stably, and moves `values`, if not empty, with them. Keys are below `limit`.
   virtual void sort_rows(const Context&, const Buffer<RowId>& keys, const Buffer<RowId>& values,
                          std::size_t limit) const = 0;

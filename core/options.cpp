@@ -6,6 +6,7 @@
 #include "core/text.hpp"
 #include "rabbet/aggregate.hpp"
 #include "rabbet/error.hpp"
+#include "rabbet/index.hpp"
 #include "rabbet/placement.hpp"
 #include "rabbet/set_operations.hpp"
 #include "rabbet/workload.hpp"
@@ -51,6 +52,8 @@ template <>
 constexpr auto spellings<Spread> = words("distribution", "scattered", "single", "replicated",
                                          "hashed");
 template <>
+constexpr auto spellings<IndexKind> = words("index kind", "hash", "sorted");
+template <>
 constexpr auto spellings<KeyType> = words("key type", "int32", "int64", "text");
 template <>
 constexpr auto spellings<RowOrder> = words("row order", "shuffled", "sorted", "clustered");
@@ -89,6 +92,7 @@ RABBET_SPELL(AggregateFunction);
 RABBET_SPELL(SetOperation);
 RABBET_SPELL(Placement);
 RABBET_SPELL(Spread);
+RABBET_SPELL(IndexKind);
 RABBET_SPELL(KeyType);
 RABBET_SPELL(RowOrder);
 

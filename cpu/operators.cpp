@@ -13,6 +13,7 @@
 #include "cpu/partition.hpp"
 #include "cpu/ranking/bound.hpp"
 #include "cpu/ranking/top_rows.hpp"
+#include "cpu/row_union.hpp"
 #include "cpu/tables/interning.hpp"
 #include "cpu/tables/key_set.hpp"
 #include "cpu/tables/row_groups.hpp"
@@ -91,6 +92,10 @@ class CpuOperators final : public Operators {
   void write_rows(const Context& context, const Selection& rows, RowId base,
                   const Buffer<RowId>& out) const override {
     cpu::write_rows(context, rows, base, out);
+  }
+  Selection unite_rows(const Context& context, std::span<const Selection> lists,
+                       std::size_t limit) const override {
+    return cpu::unite_rows(context, lists, limit);
   }
   void sort_rows(const Context& context, const Buffer<RowId>& keys, const Buffer<RowId>& values,
                  std::size_t limit) const override {

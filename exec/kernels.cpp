@@ -8,8 +8,6 @@
 #include "exec/batches.hpp"
 #include "exec/distinct.hpp"
 #include "exec/profiled_keys.hpp"
-#include "planner/choice.hpp"
-#include "planner/planner.hpp"
 
 namespace rabbet {
 namespace {
@@ -71,11 +69,7 @@ JoinTable::JoinTable(const Input& keys, const BuildOptions& options)
   const Call call(options.hints, options.resources);
   ProfiledKeys profiled(call.engine(), keys.table(), options.nulls_equal);
   profiled.sample();
-  do {
-    state_->strategy = planner::plan_table(profiled.statistics(), options.keys_only, options.hints,
-                                           call.engine().machine())
-                           .strategy;
-  } while (profiled.verify(state_->strategy));
+  state_->strategy = plan_table(call.engine(), profiled, options.keys_only, options.hints);
   state_->table =
       profiled.build(state_->strategy, options.keys_only ? TableContent::keys : TableContent::rows);
   if (options.hints.bloom_filter == true) state_->table->add_bloom_filter(call.engine().context);

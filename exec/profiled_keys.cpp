@@ -13,8 +13,14 @@ ProfiledKeys::ProfiledKeys(const Engine& engine, const Table& keys, bool nulls_e
       nulls_equal_(nulls_equal),
       statistics_{.rows = keys.rows(), .distinct = static_cast<double>(keys.rows())} {}
 
-void ProfiledKeys::sample() {
-  const KeySample sample = set_->sample(engine_.context);
+KeySample ProfiledKeys::sample(std::uint64_t other_rows) {
+  KeySample sample =
+      set_->sample(engine_.context, planner::sample_size(statistics_.rows, other_rows));
+  adopt(sample);
+  return sample;
+}
+
+void ProfiledKeys::adopt(const KeySample& sample) {
   statistics_.span = sample.span;
   statistics_.sorted = sample.sorted;
   // A tiny input's plan must not depend on whether it was sampled.
@@ -49,6 +55,19 @@ std::shared_ptr<KeyTable> ProfiledKeys::build(Strategy strategy, TableContent co
 Grouping ProfiledKeys::group(Strategy strategy, bool with_ids) {
   return set_->group(engine_.context,
                      spec(strategy, with_ids ? TableContent::marks : TableContent::keys));
+}
+
+std::shared_ptr<KeyIndex> ProfiledKeys::index(Strategy strategy) {
+  return set_->index(engine_.context, spec(strategy, TableContent::rows));
+}
+
+Strategy plan_table(const Engine& engine, ProfiledKeys& keys, bool members_only,
+                    const Hints& hints) {
+  Plan plan;
+  do {
+    plan = planner::plan_table(keys.statistics(), members_only, hints, engine.machine());
+  } while (keys.verify(plan.strategy));
+  return plan.strategy;
 }
 
 Plan plan_grouping(const Engine& engine, std::string operation, ProfiledKeys& keys, bool with_ids,

@@ -17,13 +17,17 @@ class ProfiledKeys {
 
   const KeyStatistics& statistics() const { return statistics_; }
 
-  void sample();
+  /// For a join, the rows of its other side bound what is worth knowing about this one.
+  KeySample sample(std::uint64_t other_rows = max_rows);
+  /// Takes a sample that was made earlier.
+  void adopt(const KeySample& sample);
   /// Makes exact what `strategy` needs of these keys. False if that was so already.
   bool verify(Strategy strategy);
 
   /// `strategy` must have been verified.
   std::shared_ptr<KeyTable> build(Strategy strategy, TableContent content);
   Grouping group(Strategy strategy, bool with_ids);
+  std::shared_ptr<KeyIndex> index(Strategy strategy);
 
  private:
   TableSpec spec(Strategy strategy, TableContent content) const;
@@ -34,6 +38,10 @@ class ProfiledKeys {
   KeyStatistics statistics_;
   bool span_verified_ = false, order_verified_ = false;
 };
+
+/// Chooses and verifies the strategy of a table on sampled keys, for probes that are not yet known.
+Strategy plan_table(const Engine& engine, ProfiledKeys& keys, bool members_only,
+                    const Hints& hints);
 
 /// Profiles the keys as far as the choice needs, and plans their grouping. The plan has one step.
 Plan plan_grouping(const Engine& engine, std::string operation, ProfiledKeys& keys, bool with_ids,

@@ -110,6 +110,26 @@ Cost CostModel::probe(Strategy strategy, const KeyStatistics& build, const KeySt
           gain > 0 ? build.distinct * 2 : 0};
 }
 
+Cost CostModel::merge(const KeyStatistics& build, const KeyStatistics& probe) const {
+  const double keys = (build.code_words - 1) * wide_code + (build.hashed ? 3 * confirm : 0);
+  const double copied = mostly_unique(build) ? 0 : build.distinct;
+  return {(rows_of(build) + rows_of(probe)) * order_scan + copied * renumber +
+              rows_of(probe) * (hash_find + keys),
+          copied * 12};
+}
+
+Cost CostModel::search(Strategy strategy, const SideStatistics& indexed,
+                       const KeyStatistics& probe) const {
+  const IndexStatistics& index = *indexed.index;
+  const bool sorted = index.strategy == Strategy::merge;
+  const double each =
+      find(sorted ? Strategy::hash : index.strategy, indexed, index.bytes) * (sorted ? 3 : 1);
+  if (strategy == Strategy::index) return {rows_of(probe) * each};
+  const double batches = rows_of(probe) / 65536 + 1;
+  const double searched = std::min(rows_of(probe), batches * probe.distinct);
+  return {rows_of(probe) * find(Strategy::hash, probe, 0) * 2 + searched * (each + hash_insert)};
+}
+
 Cost CostModel::distinct(Strategy strategy, const KeyStatistics& keys, bool with_ids) const {
   const Cost first_rows{keys.distinct * copy_value, keys.distinct * 4 + rows_of(keys) / 8};
   if (strategy == Strategy::merge) return first_rows + Cost{rows_of(keys) * order_scan};

@@ -33,6 +33,10 @@ class CostModel {
   /// With a Bloom filter where that is cheaper.
   Cost probe(Strategy strategy, const KeyStatistics& build, const KeyStatistics& probe,
              bool members_only) const;
+  /// Checking that both sides are sorted, and finding each probe row's key.
+  Cost merge(const KeyStatistics& build, const KeyStatistics& probe) const;
+  /// Finding each probe row's key in an index.
+  Cost search(Strategy strategy, const SideStatistics& indexed, const KeyStatistics& probe) const;
   /// Finding the first row of each key, or with `with_ids` every row's group.
   Cost distinct(Strategy strategy, const KeyStatistics& keys, bool with_ids) const;
   /// Copying `rows` rows of a side's output columns.

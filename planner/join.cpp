@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <string>
 
 #include "core/text.hpp"
@@ -21,7 +22,8 @@ double matched_pairs(const JoinShape& shape) {
   return matched_rows(shape, Side::left) * per_key;
 }
 
-Cost existence_cost(const JoinShape& shape, Side side, const CostModel& model) {
+Cost existence_cost(const JoinShape& shape, const Candidate& candidate, const CostModel& model) {
+  const Side side = candidate.build;
   const SideStatistics& build = shape.sides[side];
   Cost cost = model.gather(shape.sides.left, estimated_rows(shape), true);
   if (shape.has_conditions) {
@@ -29,22 +31,26 @@ Cost existence_cost(const JoinShape& shape, Side side, const CostModel& model) {
     const double pairs = matched_pairs(shape);
     const double tested =
         side == Side::left ? pairs : std::min(pairs, 4 * matched_rows(shape, Side::left));
-    return cost + model.group_rows(build) + model.scattered(8 * tested, rows_of(build) * 8);
+    return cost + model.scattered(8 * tested, rows_of(build) * 8);
   }
   if (side == Side::right) return cost;
+  if (lists_left_rows(shape.kind, candidate.strategy, build.rows, shape.sides.right.rows)) {
+    return cost + model.scattered(4 * matched_pairs(shape), rows_of(build));
+  }
   return cost +
          model.scattered(2 * matched_rows(shape, Side::right) + rows_of(build), build.distinct) +
          Cost{0, rows_of(build)};
 }
 
-Cost pair_cost(const JoinShape& shape, Side side, const CostModel& model) {
+Cost pair_cost(const JoinShape& shape, const Candidate& candidate, const CostModel& model) {
+  const Side side = candidate.build;
   const SideStatistics& build = shape.sides[side];
   const SideStatistics& probe = shape.sides[other(side)];
   const double rows = estimated_rows(shape);
   const bool unique = build.distinct >= 0.9 * rows_of(build);
   const bool all_kept = keeps_unmatched(shape.kind, other(side)) || hit_rate(build, probe) > 0.8;
   const bool sorts = shape.ordered && side == Side::left;
-  Cost cost = model.group_rows(build) + model.gather(build, rows, build.sorted && probe.sorted);
+  Cost cost = model.gather(build, rows, build.sorted && probe.sorted);
   if (sorts || !unique || !all_kept) cost = cost + model.gather(probe, rows, !sorts);
   if (!unique)
     cost = cost + model.scattered(3 * matched_rows(shape, other(side)), rows_of(build) * 4);
@@ -63,19 +69,45 @@ Cost apply_prepass(JoinShape& shape, const CostModel& model) {
 
 Cost join_cost(JoinShape shape, const Candidate& candidate, const CostModel& model) {
   const Cost prepass = candidate.distinct_prepass ? apply_prepass(shape, model) : Cost{};
-  const Side side = candidate.build;
-  const bool members = members_only(shape, side);
-  return prepass + model.build(candidate.strategy, shape.sides[side], members) +
-         model.probe(candidate.strategy, shape.sides[side], shape.sides[other(side)], members) +
-         (is_existence(shape.kind) ? existence_cost : pair_cost)(shape, side, model);
+  const Strategy strategy = candidate.strategy;
+  SideStatistics& build = shape.sides[candidate.build];
+  const SideStatistics& probe = shape.sides[other(candidate.build)];
+  const bool members = members_only(shape, candidate.build);
+  Cost cost =
+      prepass + (is_existence(shape.kind) ? existence_cost : pair_cost)(shape, candidate, model);
+  if (strategy == Strategy::merge) return cost + model.merge(build, probe);
+  if (uses_index(strategy)) {
+    const double tested = build.index->leaves_equalities
+                              ? rows_of(probe) * rows_of(build) / std::max(build.index->keys, 1.0)
+                              : 0;
+    return cost + model.search(strategy, build, probe) +
+           model.scattered(8 * tested, rows_of(build) * 8);
+  }
+  if (!is_existence(shape.kind) || shape.has_conditions) cost = cost + model.group_rows(build);
+  return cost + model.build(strategy, build, members) +
+         model.probe(strategy, build, probe, members);
 }
 
 std::optional<std::string> obstacle(const JoinShape& shape, const Candidate& candidate) {
+  const std::string side(to_string(candidate.build));
+  if (uses_index(candidate.strategy)) {
+    if (!shape.sides[candidate.build].index)
+      return "needs the " + side + " side to be an Index on the join's keys";
+    if (candidate.distinct_prepass && candidate.build == Side::right)
+      return "cannot search the right side's index after a distinct prepass";
+  }
+  if (candidate.strategy == Strategy::merge) {
+    if (candidate.backend != Backend::cpu) return "runs only on the CPU";
+    for (const Side each : both_sides) {
+      if (shape.sides[each].sorted) continue;
+      return "needs both sides sorted by their keys, and the " + std::string(to_string(each)) +
+             " is not";
+    }
+  }
   if (candidate.strategy != Strategy::direct) return std::nullopt;
   const auto why =
       direct_obstacle(shape.sides[candidate.build], members_only(shape, candidate.build));
-  return why ? "cannot build on the " + std::string(to_string(candidate.build)) + ", as " + *why
-             : why;
+  return why ? "cannot build on the " + side + ", as " + *why : why;
 }
 
 std::string reason(const JoinShape& shape, const Plan& plan, const Hints& hints, bool tiny) {
@@ -83,6 +115,11 @@ std::string reason(const JoinShape& shape, const Plan& plan, const Hints& hints,
   const auto keys = [&](Side of) {
     return format_count(static_cast<std::uint64_t>(shape.sides[of].distinct));
   };
+  if (uses_index(plan.strategy)) {
+    return "Searches the index on the " + std::string(to_string(side)) + " for about " +
+           keys(other(side)) + " distinct keys, so nothing is built." +
+           (hints.strategy ? " A hint sets the strategy." : "");
+  }
   std::string text = hints.build ? "A hint builds on the " : "Builds on the ";
   text += to_string(side);
   if (tiny) return text + ". The inputs are too small to be worth profiling.";
@@ -92,6 +129,7 @@ std::string reason(const JoinShape& shape, const Plan& plan, const Hints& hints,
   text += ". ";
   if (plan.distinct_prepass) text += "The right side first loses its repeats. ";
   if (hints.strategy) return text + "A hint sets the strategy.";
+  if (plan.strategy == Strategy::merge) return text + "Both sides are sorted, so they merge.";
   if (plan.strategy == Strategy::direct) {
     return text + "They span only " + format_count(shape.sides[side].span.value_or(0) + 1) +
            " values, so they address " + (members_only(shape, side) ? "a bitmap" : "an array") +
@@ -103,6 +141,13 @@ std::string reason(const JoinShape& shape, const Plan& plan, const Hints& hints,
 }
 
 }  // namespace
+
+// About 3 * sqrt(n) rows are enough to meet one of n keys twice. Far more keys than the other side
+// has rows need no counting.
+std::size_t sample_size(std::uint64_t rows, std::uint64_t other_rows) {
+  const double counted = static_cast<double>(std::min(rows, 4 * other_rows + 1024));
+  return std::min(rows, static_cast<std::uint64_t>(3 * std::sqrt(counted)));
+}
 
 double estimated_rows(const JoinShape& shape) {
   const auto unmatched = [&](Side side) {
@@ -136,7 +181,8 @@ Plan plan_join(const JoinShape& shape, const Hints& hints, const Machine& machin
   const CostModel model(machine);
   const std::uint64_t rows = shape.sides.left.rows + shape.sides.right.rows;
   Choice choice(std::string(to_string(shape.kind)) + " join", hints);
-  for (const Strategy strategy : {Strategy::hash, Strategy::direct}) {
+  for (const Strategy strategy :
+       {Strategy::hash, Strategy::direct, Strategy::merge, Strategy::index, Strategy::index_hash}) {
     for (const Side side : {Side::right, Side::left}) {
       for (const bool prepass : {false, true}) {
         const Candidate candidate{machine.backend, strategy, side, prepass};
@@ -150,7 +196,8 @@ Plan plan_join(const JoinShape& shape, const Hints& hints, const Machine& machin
       }
     }
   }
-  const bool tiny = is_tiny(rows) && may_hash(hints);
+  const bool tiny =
+      is_tiny(rows) && may_hash(hints) && !shape.sides.left.index && !shape.sides.right.index;
   Plan plan = choice.decide(tiny);
   plan.reason = reason(shape, plan, hints, tiny);
   return plan;

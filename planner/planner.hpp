@@ -9,6 +9,9 @@
 
 namespace rabbet::planner {
 
+/// How many of a side's rows to sample.
+std::size_t sample_size(std::uint64_t rows, std::uint64_t other_rows);
+
 /// Throws `ValueError` if the hints cannot be honoured.
 Plan plan_join(const JoinShape& shape, const Hints& hints, const Machine& machine);
 

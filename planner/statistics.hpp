@@ -30,6 +30,23 @@ constexpr bool keeps_unmatched(JoinKind kind, Side side) {
   return kind == JoinKind::full || kind == (side == Side::left ? JoinKind::left : JoinKind::right);
 }
 
+constexpr bool uses_index(Strategy strategy) {
+  return strategy == Strategy::index || strategy == Strategy::index_hash;
+}
+
+/// Whether a plan that builds on the left lists the rows that it finds, rather than marks them.
+constexpr bool lists_left_rows(JoinKind kind, Strategy strategy, std::uint64_t left_rows,
+                               std::uint64_t right_rows) {
+  return kind == JoinKind::semi && uses_index(strategy) && right_rows * 4 <= left_rows;
+}
+
+struct IndexStatistics {
+  Strategy strategy = Strategy::hash;  ///< Of its table; `merge` for a sorted index.
+  double keys = 0;
+  double bytes = 0;
+  bool leaves_equalities = false;  ///< The join has `==` conditions that other plans make keys.
+};
+
 struct KeyStatistics {
   std::uint64_t rows = 0;
   double distinct = 0;
@@ -39,12 +56,23 @@ struct KeyStatistics {
   std::optional<std::uint64_t> span = {};
   bool sorted = false;
   int code_words = 1;
-  bool hashed = false;  ///< Each match is confirmed on the values.
+  bool hashed = false;      ///< Each match is confirmed on the values.
+  bool clustered = false;   ///< Neighbours are in order, whether or not the whole is.
+  double common_share = 0;  ///< Of rows whose keys are so common that they stay in cache.
 };
 
 struct SideStatistics : KeyStatistics {
   std::size_t output_columns = 0;  ///< That only this side can supply.
+  double key_row_bytes = 0;        ///< Of the keys in the result, which either side can supply.
   double output_row_bytes = 0;     ///< Of those columns.
+  std::optional<IndexStatistics> index = {};  ///< On the join's keys.
+};
+
+/// How the samples of two sides met.
+struct Overlap {
+  Sides<double> sampled;  ///< Rows.
+  Sides<double> met;      ///< Those whose key the other sample has too.
+  double pairs = 0;
 };
 
 struct JoinShape {
@@ -52,6 +80,7 @@ struct JoinShape {
   Sides<SideStatistics> sides;
   bool ordered = false;
   bool has_conditions = false;
+  std::optional<Overlap> overlap = {};
 };
 
 struct Machine {

@@ -11,25 +11,6 @@
 namespace rabbet::cpu {
 namespace {
 
-std::vector<ColumnRange> measure(const Context& context, const KeyColumns& keys) {
-  const SimdTable& simd = simd_table(context);
-  std::vector<ColumnRange> ranges(keys.readers.size());
-  std::mutex mutex;
-  parallel_ranges(context, keys.rows, morsel_rows, [&](std::size_t start, std::size_t rows) {
-    Values values;
-    for (std::size_t c = 0; c < ranges.size(); ++c) {
-      ColumnRange range;
-      for_each_block(start, rows, [&](std::size_t first, std::size_t count) {
-        keys.readers[c].read(first, count, values);
-        widen_range(simd, keys.readers[c].domain(), values, range);
-      });
-      const std::lock_guard lock(mutex);
-      ranges[c].add(range);
-    }
-  });
-  return ranges;
-}
-
 /// Replaces texts by the three words of `ColumnLayout`. One that lacks the prefix, or is too long,
 /// gets a length that no text has.
 void split_texts(const std::string& prefix, Values& values) {
@@ -78,12 +59,32 @@ bool hash_column(Domain domain, bool nulls_equal, CodeBlock& out) {
 
 }  // namespace
 
+std::vector<ColumnRange> measure_ranges(const Context& context, const KeyColumns& keys) {
+  const SimdTable& simd = simd_table(context);
+  std::vector<ColumnRange> ranges(keys.readers.size());
+  std::mutex mutex;
+  parallel_ranges(context, keys.rows, morsel_rows, [&](std::size_t start, std::size_t rows) {
+    Values values;
+    for (std::size_t c = 0; c < ranges.size(); ++c) {
+      ColumnRange range;
+      for_each_block(start, rows, [&](std::size_t first, std::size_t count) {
+        keys.readers[c].read(first, count, values);
+        widen_range(simd, keys.readers[c].domain(), values, range);
+      });
+      const std::lock_guard lock(mutex);
+      ranges[c].add(range);
+    }
+  });
+  return ranges;
+}
+
 KeyCodec::KeyCodec(const Context& context, const KeyColumns& keys, bool nulls_equal, bool need_span)
     : nulls_equal_(nulls_equal) {
   for (const ColumnReader& reader : keys.readers) domains_.push_back(reader.domain());
   const bool plain = domains_.size() == 1 && domains_[0].words == 1 &&
                      !(nulls_equal && std::ranges::any_of(keys.columns[0].chunks, may_have_nulls));
-  if (need_span || !plain) layout_ = choose_layout(domains_, measure(context, keys), nulls_equal);
+  if (need_span || !plain)
+    layout_ = choose_layout(domains_, measure_ranges(context, keys), nulls_equal);
 }
 
 std::vector<ColumnReader> KeyCodec::readers(const Batch& keys) const {

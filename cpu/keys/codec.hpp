@@ -62,6 +62,9 @@ class KeyCodec {
 
 void widen_range(const SimdTable& simd, Domain domain, const Values& values, ColumnRange& range);
 
+/// Scans every column.
+std::vector<ColumnRange> measure_ranges(const Context& context, const KeyColumns& keys);
+
 /// Extends each row's hash by its value, NULL being one.
 void hash_values(Domain domain, const Values& values, std::uint64_t* hashes);
 

@@ -10,13 +10,21 @@
 
 namespace rabbet::cpu {
 
-void Directions::observe(const KeyColumns& keys, std::size_t count,
+void Directions::observe(const SimdTable& simd, const KeyColumns& keys, std::size_t count,
                          FunctionRef<void(const ColumnReader&, Values&, Values&)> read,
                          std::uint8_t* __restrict changed) {
   std::fill_n(changed, count, 0);
   Values earlier, later;
   for (std::size_t c = 0; c < seen_.size(); ++c) {
     read(keys.readers[c], earlier, later);
+    const int words = keys.readers[c].domain().words;
+    if (words > 0 && earlier.status == nullptr && later.status == nullptr) {
+      for (int w = 0; w < words; ++w) {
+        const Steps steps = simd.search.steps(earlier.words[w], later.words[w], count, changed);
+        seen_[c] |= (steps.rise ? rising : 0) | (steps.fall ? falling : 0);
+      }
+      continue;
+    }
     std::int8_t signs[block_rows];
     compare(keys.readers[c].domain(), earlier, later, signs);
     std::uint8_t seen = 0;
@@ -37,6 +45,15 @@ bool Directions::consistent() const {
   return std::ranges::all_of(seen_, [](std::uint8_t seen) { return one_direction(seen); });
 }
 
+std::vector<ColumnOrder> Directions::orders() const {
+  std::vector<ColumnOrder> orders;
+  orders.reserve(seen_.size());
+  for (const std::uint8_t seen : seen_) {
+    orders.push_back({(seen & falling) != 0, (seen & nulls_first) != 0});
+  }
+  return orders;
+}
+
 std::optional<Runs> find_runs(const Context& context, const KeyColumns& keys) {
   const SimdTable& simd = simd_table(context);
   Runs runs{context.allocate<std::uint64_t>(ceil_div(keys.rows, 64)),
@@ -54,7 +71,7 @@ std::optional<Runs> find_runs(const Context& context, const KeyColumns& keys) {
       };
       std::uint8_t changed[block_rows];
       changed[0] = 1;
-      directions.observe(keys, count - skip, read, changed + skip);
+      directions.observe(simd, keys, count - skip, read, changed + skip);
       simd.mask_to_bits(changed, count, true, &runs.starts[first / 64]);
     });
     const std::lock_guard lock(mutex);

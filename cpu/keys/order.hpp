@@ -8,6 +8,7 @@
 #include "core/context.hpp"
 #include "core/function_ref.hpp"
 #include "cpu/keys/columns.hpp"
+#include "kernels/ordering.hpp"
 
 namespace rabbet::cpu {
 
@@ -18,13 +19,15 @@ class Directions {
 
   /// Compares a block of earlier rows with one of later rows, and sets `changed` where they differ.
   /// `read(column, earlier, later)` supplies them.
-  void observe(const KeyColumns& keys, std::size_t count,
+  void observe(const SimdTable& simd, const KeyColumns& keys, std::size_t count,
                FunctionRef<void(const ColumnReader&, Values&, Values&)> read,
                std::uint8_t* changed);
   void add(const Directions& other);
 
   /// Whether each column has kept to one direction, and to one end for its NULLs.
   bool consistent() const;
+  /// If consistent. What was never seen counts as ascending, with NULLs last.
+  std::vector<ColumnOrder> orders() const;
 
  private:
   std::vector<std::uint8_t> seen_;  ///< A bit for each result of `compare`.

@@ -1,7 +1,6 @@
 #include "cpu/keys/sample.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <vector>
 
 #include "core/key_sample.hpp"
@@ -14,7 +13,8 @@ namespace rabbet::cpu {
 namespace {
 
 /// Compares up to a block of the picked rows with the next picked, and with their neighbours.
-void sample_order(const KeyColumns& keys, std::span<const RowId> picked, KeySample& sample) {
+void sample_order(const SimdTable& simd, const KeyColumns& keys, std::span<const RowId> picked,
+                  KeySample& sample) {
   constexpr std::size_t most_pairs = 128;
   const std::size_t count = std::min(most_pairs, picked.size() - 1);
   RowId rows[most_pairs + 1];
@@ -30,7 +30,7 @@ void sample_order(const KeyColumns& keys, std::span<const RowId> picked, KeySamp
       reader.read({rows, count}, earlier);
       reader.read({later_rows, count}, later);
     };
-    directions.observe(keys, count, read, changed);
+    directions.observe(simd, keys, count, read, changed);
   }
   sample.sorted = directions.consistent();
   sample.repeat_share =
@@ -53,9 +53,9 @@ KeyLayout sample_layout(const KeyColumns& keys, const std::vector<ColumnRange>& 
 
 }  // namespace
 
-KeySample sample_keys(const Context& context, const KeyColumns& keys, bool nulls_equal) {
+KeySample sample_keys(const Context& context, const KeyColumns& keys, bool nulls_equal,
+                      std::size_t size) {
   const auto rows = static_cast<double>(keys.rows);
-  const auto size = std::min(keys.rows, static_cast<std::size_t>(3 * std::sqrt(rows)));
   if (size == 0) return {.span = 0, .sorted = true};
   const Buffer<RowId> picked = spread_rows(context, keys.rows, size);
   const auto hashes = context.allocate<std::uint64_t>(size);
@@ -82,7 +82,7 @@ KeySample sample_keys(const Context& context, const KeyColumns& keys, bool nulls
                    .span = layout.span,
                    .code_words = layout.words,
                    .hashed = layout.form == KeyLayout::Form::hashed};
-  sample_order(keys, picked, sample);
+  sample_order(simd, keys, picked, sample);
   // Spread rows seldom meet in a short run of equal keys; neighbours do.
   sample.distinct = std::min(estimate_distinct(context, hashes, static_cast<double>(size) / rows),
                              rows * (1 - sample.repeat_share));

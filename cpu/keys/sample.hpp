@@ -6,7 +6,8 @@
 
 namespace rabbet::cpu {
 
-/// Reads about 3 * sqrt(rows) rows, spread evenly, which is enough to meet some key twice.
-KeySample sample_keys(const Context& context, const KeyColumns& keys, bool nulls_equal);
+/// Reads `size` rows, spread evenly, and the neighbours of a few.
+KeySample sample_keys(const Context& context, const KeyColumns& keys, bool nulls_equal,
+                      std::size_t size);
 
 }  // namespace rabbet::cpu

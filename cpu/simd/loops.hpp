@@ -14,6 +14,7 @@
 #include <xsimd/xsimd.hpp>
 
 #include "cpu/simd/hash_loops.hpp"
+#include "cpu/simd/search_loops.hpp"
 #include "cpu/simd/select_loops.hpp"
 #include "cpu/simd/table.hpp"
 
@@ -87,6 +88,7 @@ constexpr SimdTable make_table() {
   return {
       .narrow = HashKernels<Arch, 1>::loops(),
       .wide = HashKernels<Arch, 2>::loops(),
+      .search = SearchKernels<Arch>::loops(),
       .find_in_array = find_in_array,
       .find_in_bitmap = find_in_bitmap,
       .add_to_bitmap = add_to_bitmap,

@@ -6,6 +6,7 @@
 #include "kernels/bloom.hpp"
 #include "kernels/bucket.hpp"
 #include "kernels/direct.hpp"
+#include "kernels/ordering.hpp"
 #include "kernels/packing.hpp"
 #include "rabbet/buffer.hpp"
 
@@ -42,11 +43,33 @@ struct HashLoops {
   std::size_t (*insert)(const HashView& table, Entry<Words>* entries, std::size_t size);
 };
 
+/// Sorted words, and above them levels that hold the last word of each node below. Every level is
+/// whole nodes, and ends in at least one `greatest_word`.
+struct SearchTree {
+  const Word* levels[12] = {};  ///< From the words themselves up to the root.
+  std::size_t height = 0;
+};
+
+struct Steps {
+  bool rise, fall;
+};
+
+/// A rank is the number of sorted words that are less than a wanted one.
+struct SearchLoops {
+  void (*in_tree)(const SearchTree& tree, const Word* wanted, std::size_t size, RowId* ranks);
+  /// Quickest when `wanted` ascends too. Reads nothing past `count`.
+  void (*in_run)(const Word* words, std::size_t count, const Word* wanted, std::size_t size,
+                 RowId* ranks);
+  /// How the words move where `changed` is not yet set. Sets it where they differ.
+  Steps (*steps)(const Word* earlier, const Word* later, std::size_t size, std::uint8_t* changed);
+};
+
 /// The inner loops, as compiled for one instruction set. A list of positions needs
 /// `position_slack`; each function that writes one adds `base` and returns its length.
 struct SimdTable {
   HashLoops<1> narrow;
   HashLoops<2> wide;
+  SearchLoops search;
   void (*find_in_array)(ArrayView table, Codes codes, RowId* ids);
   void (*find_in_bitmap)(BitmapView table, Codes codes, RowId* ids);  ///< Every member's id is 0.
   void (*add_to_bitmap)(BitmapView table, Codes codes);

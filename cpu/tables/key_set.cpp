@@ -7,6 +7,7 @@
 #include "cpu/keys/sample.hpp"
 #include "cpu/masks.hpp"
 #include "cpu/tables/interning.hpp"
+#include "cpu/tables/key_index.hpp"
 #include "cpu/tables/key_table.hpp"
 
 namespace rabbet::cpu {
@@ -17,8 +18,8 @@ class ColumnKeySet final : public KeySet {
   ColumnKeySet(const Table& keys, bool nulls_equal)
       : keys_(std::make_shared<const KeyColumns>(keys)), nulls_equal_(nulls_equal) {}
 
-  KeySample sample(const Context& context) override {
-    return sample_keys(context, *keys_, nulls_equal_);
+  KeySample sample(const Context& context, std::size_t size) override {
+    return sample_keys(context, *keys_, nulls_equal_, size);
   }
 
   std::optional<std::uint64_t> span(const Context& context) override {
@@ -28,6 +29,9 @@ class ColumnKeySet final : public KeySet {
   bool sorted(const Context& context) override { return runs(context).has_value(); }
 
   std::shared_ptr<KeyTable> build(const Context& context, const TableSpec& spec) override {
+    if (spec.strategy == Strategy::merge) {
+      return make_merge_table(context, keys_, runs(context).value(), nulls_equal_);
+    }
     if (spec.strategy == Strategy::direct && spec.content == TableContent::keys) {
       auto map = build_key_bitmap(context, *interned(context).columns(), codec(context, true));
       return make_key_table(interned(context).adapt(std::move(map)), keys_->rows, 1, {});
@@ -49,6 +53,12 @@ class ColumnKeySet final : public KeySet {
     const Numbering numbering = number(context, spec).numbering;
     return {select_bits(context, numbering.firsts, keys_->rows),
             spec.content == TableContent::keys ? Buffer<RowId>() : numbering.ids};
+  }
+
+  std::shared_ptr<KeyIndex> index(const Context& context, const TableSpec& spec) override {
+    if (spec.strategy == Strategy::merge) return make_sorted_index(context, keys_, runs(context));
+    auto [map, numbering] = number(context, spec);
+    return make_hash_index(context, {interned(context).adapt(std::move(map)), numbering});
   }
 
  private:

@@ -1,6 +1,9 @@
 #include "exec/join/existence.hpp"
 
+#include <mutex>
+#include <optional>
 #include <utility>
+#include <vector>
 
 #include "exec/batches.hpp"
 #include "exec/join/pairs.hpp"
@@ -10,6 +13,38 @@ namespace {
 
 std::shared_ptr<KeyTable> build_table(PlannedJoin& join) {
   return join.build(existence_content(join.job().spec, join.build_side()));
+}
+
+Mask mark_left_rows(const PlannedJoin& join, std::shared_ptr<const KeyTable> table) {
+  const Engine engine = join.engine().intermediate();
+  LeftMarker marker(engine, join.job(), std::move(table));
+  for_each_batch(engine, join.job().tables.right,
+                 [&](const Batch& batch, std::size_t) { marker.add(batch); });
+  return marker.finish();
+}
+
+/// The left rows that have a partner, found from their pairs and so without a mask of all rows.
+/// Absent once the pairs outnumber those rows.
+std::optional<Selection> list_left_rows(const PlannedJoin& join, const KeyTable& table) {
+  const Engine engine = join.engine().intermediate();
+  const JoinJob& job = join.job();
+  const std::size_t rows = job.tables.left.rows();
+  const Conditions conditions(engine, job, Side::left);
+  std::atomic<std::uint64_t> pairs = 0;
+  std::vector<Selection> lists;
+  std::mutex mutex;
+  for_each_batch(engine, job.tables.right, [&](const Batch& batch, std::size_t) {
+    if (pairs > rows) return;
+    const auto matches = table.probe(engine.context, batch.select(job.spec.keys.right), false);
+    if ((pairs += matches->size()) > rows) return;
+    for_each_part(engine, *matches, [&](std::uint64_t, RowPairs found) {
+      Selection list = conditions.filter(batch, std::move(found)).build;
+      const std::lock_guard lock(mutex);
+      lists.push_back(std::move(list));
+    });
+  });
+  if (pairs > rows) return std::nullopt;
+  return engine.ops.unite_rows(engine.context, lists, rows);
 }
 
 }  // namespace
@@ -82,14 +117,9 @@ void emit_existence(const Engine& engine, JoinKind kind, const Batch& left, std:
 }
 
 Mask matched_rows(PlannedJoin& join) {
+  if (join.build_side() == Side::left) return mark_left_rows(join, build_table(join));
   const Engine engine = join.engine().intermediate();
   const JoinJob& job = join.job();
-  if (join.build_side() == Side::left) {
-    LeftMarker marker(engine, job, build_table(join));
-    for_each_batch(engine, job.tables.right,
-                   [&](const Batch& batch, std::size_t) { marker.add(batch); });
-    return marker.finish();
-  }
   const RightLookup lookup(engine, job, build_table(join));
   Mask matched = engine.ops.make<std::uint8_t>(engine.context.working, job.tables.left.rows());
   for_each_batch(engine, job.tables.left, [&](const Batch& batch, std::size_t first_row) {
@@ -108,7 +138,12 @@ void run_existence_join(PlannedJoin& join, const Mask& unknown, RowSink& sink) {
     });
   };
   if (join.build_side() == Side::left) {
-    const Mask matched = matched_rows(join);
+    auto table = build_table(join);
+    if (lists_left_rows(job.spec.kind, join.plan().strategy, job.tables.left.rows(),
+                        job.tables.right.rows())) {
+      if (auto rows = list_left_rows(join, *table)) return emit_in_pieces(engine, 0, {rows}, sink);
+    }
+    const Mask matched = mark_left_rows(join, std::move(table));
     return emit_all(
         [&](const Batch& batch, std::size_t first) { return matched.slice(first, batch.rows); });
   }

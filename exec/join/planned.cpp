@@ -40,6 +40,11 @@ std::string describe_keys(const JoinJob& job) {
   return text;
 }
 
+const char* table_name(Strategy strategy, TableContent content) {
+  if (strategy == Strategy::direct) return content == TableContent::keys ? "bitmap" : "array";
+  return strategy == Strategy::merge ? "sorted keys" : "hash table";
+}
+
 /// The share of a few stretches of the probe side that the table has.
 double sample_hit_rate(const Engine& engine, const KeyTable& table, const Table& keys) {
   constexpr std::size_t stretches = 16;
@@ -69,28 +74,47 @@ double output_row_bytes(const JoinJob& job) {
   return bytes;
 }
 
-PlannedJoin::PlannedJoin(const Engine& engine, JoinJob job, const Hints& hints)
+PlannedJoin::PlannedJoin(const Engine& engine, JoinJob job, const Hints& hints,
+                         Sides<const IndexState*> indexes)
     : engine_(engine), job_(std::move(job)), hints_(hints) {
   const Stopwatch stopwatch;
+  for (const Side side : both_sides) {
+    if (indexes[side] != nullptr && indexes[side]->backend == engine.ops.backend()) {
+      paths_[side] = find_index_path(job_, side, *indexes[side]);
+    }
+  }
   promote_equalities(job_.spec);
   for (const Side side : both_sides)
     keys_[side].emplace(engine, job_.keys(side), job_.spec.nulls_equal);
   const std::uint64_t rows = keys_.left->statistics().rows + keys_.right->statistics().rows;
-  if (!planner::is_tiny(rows) || !planner::may_hash(hints)) sample();
+  if (!planner::is_tiny(rows) || !planner::may_hash(hints) || paths_.left || paths_.right) sample();
   choose();
   plan_.planning_seconds = stopwatch.seconds();
 }
 
 void PlannedJoin::sample() {
   if (std::exchange(sampled_, true)) return;
-  for (const Side side : both_sides) keys_[side]->sample();
+  for (const Side side : both_sides) {
+    const auto& path = paths_[side];
+    path && path->sample ? keys_[side]->adopt(*path->sample)
+                         : void(keys_[side]->sample(keys_[other(side)]->statistics().rows));
+    if (hints_.strategy == Strategy::merge) keys_[side]->verify(Strategy::merge);
+  }
+}
+
+bool PlannedJoin::verify(const Candidate& candidate) {
+  if (keys_[candidate.build]->verify(candidate.strategy)) return true;
+  return candidate.strategy == Strategy::merge &&
+         keys_[other(candidate.build)]->verify(Strategy::merge);
 }
 
 void PlannedJoin::verify_candidates() {
   sample();
   choose();
-  for (const Candidate& candidate : plan_.candidates)
-    keys_[candidate.build]->verify(candidate.strategy);
+  for (const Candidate& candidate : plan_.candidates) {
+    while (verify(candidate)) {
+    }
+  }
   choose();
 }
 
@@ -100,6 +124,9 @@ JoinShape PlannedJoin::shape() const {
                   {{keys_.left->statistics()}, {keys_.right->statistics()}},
                   spec.ordered,
                   !spec.conditions.empty()};
+  for (const Side side : both_sides) {
+    if (paths_[side]) shape.sides[side].index = paths_[side]->statistics;
+  }
   for (const OutputColumn& output : spec.outputs) {
     const Side side = output.left ? Side::left : Side::right;
     const auto& source = output.left ? output.left : output.right;
@@ -112,13 +139,19 @@ JoinShape PlannedJoin::shape() const {
 
 // A sample only bounds a key range from below, so the winner's is measured, and may then lose.
 void PlannedJoin::choose() {
+  if (plain_spec_) job_.spec = *std::exchange(plain_spec_, {});
   JoinShape known;
   do {
     known = shape();
     plan_ = planner::plan_join(known, hints_, engine_.machine());
-  } while (keys_[plan_.build]->verify(plan_.strategy));
+  } while (verify(plan_));
+  if (uses_index(plan_.strategy)) plain_spec_ = std::exchange(job_.spec, paths_[plan_.build]->spec);
+  describe(known);
+}
 
+void PlannedJoin::describe(const JoinShape& known) {
   std::string label = std::string(to_string(plan_.strategy)) + ' ' + plan_.operation;
+  std::ranges::replace(label.begin(), label.begin() + label.find(' '), '_', ' ');
   label[0] = static_cast<char>(label[0] - 'a' + 'A');
   plan_.steps = {{0, std::move(label), describe_keys(job_),
                   static_cast<std::uint64_t>(std::min(planner::estimated_rows(known), 0x1p63))}};
@@ -126,8 +159,10 @@ void PlannedJoin::choose() {
     const KeyStatistics& keys = known.sides[side];
     const bool prepass = plan_.distinct_prepass && side == Side::right;
     const auto rows = prepass ? static_cast<std::uint64_t>(keys.distinct) : keys.rows;
-    plan_.steps.push_back(
-        {1, (side == build_side() ? "Build " : "Probe ") + std::string(to_string(side)), {}, rows});
+    const char* role = side != build_side()         ? "Probe "
+                       : uses_index(plan_.strategy) ? "Search "
+                                                    : "Build ";
+    plan_.steps.push_back({1, role + std::string(to_string(side)), {}, rows});
     if (prepass) plan_.steps.push_back({2, "Distinct", {}, rows});
   }
 }
@@ -174,13 +209,17 @@ bool PlannedJoin::wants_bloom_filter(const KeyTable& table) const {
 std::shared_ptr<KeyTable> PlannedJoin::build(TableContent content) {
   if (plan_.distinct_prepass) run_prepass();
   const Stopwatch stopwatch;
-  auto table = keys_[build_side()]->build(plan_.strategy, content);
+  const std::optional<IndexPath>& path = paths_[build_side()];
+  auto table = uses_index(plan_.strategy)
+                   ? path->index->keys->table(
+                         {job_.spec.nulls_equal, plan_.strategy == Strategy::index_hash})
+                   : keys_[build_side()]->build(plan_.strategy, content);
   keys_.left.reset();
   keys_.right.reset();
   Step& record = step(build_side());
-  record.detail = plan_.strategy == Strategy::hash ? "hash table"
-                  : content == TableContent::keys  ? "bitmap"
-                                                   : "array";
+  record.detail = !uses_index(plan_.strategy)                ? table_name(plan_.strategy, content)
+                  : path->index->kind() == IndexKind::sorted ? "sorted index"
+                                                             : "hash index";
   if (wants_bloom_filter(*table)) {
     table->add_bloom_filter(engine_.context);
     record.detail += " behind a Bloom filter";

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "exec/call.hpp"
+#include "exec/join/index_path.hpp"
 #include "exec/join/spec.hpp"
 #include "exec/profiled_keys.hpp"
 
@@ -12,8 +13,9 @@ namespace rabbet {
 /// A join with its plan. It makes the table that the plan calls for, and records what that took.
 class PlannedJoin {
  public:
-  /// Profiles the inputs as far as the choice needs.
-  PlannedJoin(const Engine& engine, JoinJob job, const Hints& hints);
+  /// Profiles the inputs as far as the choice needs. An index must hold that side's very rows.
+  PlannedJoin(const Engine& engine, JoinJob job, const Hints& hints,
+              Sides<const IndexState*> indexes = {});
 
   /// Plans again with every candidate checked, so that each one listed can be forced.
   void verify_candidates();
@@ -33,7 +35,9 @@ class PlannedJoin {
  private:
   JoinShape shape() const;
   void sample();
+  bool verify(const Candidate& candidate);
   void choose();
+  void describe(const JoinShape& shape);
   Step& step(Side side);
   void run_prepass();
   bool wants_bloom_filter(const KeyTable& table) const;
@@ -42,6 +46,8 @@ class PlannedJoin {
   JoinJob job_;
   const Hints& hints_;
   Sides<std::optional<ProfiledKeys>> keys_;
+  Sides<std::optional<IndexPath>> paths_;
+  std::optional<JoinSpec> plain_spec_;  ///< Set while the job has that of an index path.
   bool sampled_ = false;
   Plan plan_;
   Stopwatch since_build_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <utility>
 
 #include "rabbet/buffer.hpp"
@@ -10,6 +11,9 @@
 
 namespace rabbet {
 
+class Index;
+struct IndexState;
+
 /// One side of a join. A column or a range becomes a table whose one column is called "key".
 class Input {
  public:
@@ -18,11 +22,15 @@ class Input {
   Input(Array array) : Input(Column(std::move(array))) {}
   template <PrimitiveRange R>
   Input(const R& values) : Input(Column(values)) {}
+  Input(const Index& index);
 
   const Table& table() const { return table_; }
+  /// Null unless this is an `Index`.
+  const IndexState* index() const { return index_.get(); }
 
  private:
   Table table_;
+  std::shared_ptr<const IndexState> index_;
 };
 
 struct JoinIndices {

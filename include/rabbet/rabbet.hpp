@@ -6,6 +6,7 @@
 #include "rabbet/compare.hpp"
 #include "rabbet/distinct.hpp"
 #include "rabbet/error.hpp"
+#include "rabbet/index.hpp"
 #include "rabbet/join.hpp"
 #include "rabbet/kernels.hpp"
 #include "rabbet/memory.hpp"

@@ -15,6 +15,7 @@ from rabbet._errors import OSError as OSError
 from rabbet._errors import OverflowError as OverflowError
 from rabbet._errors import TypeError as TypeError
 from rabbet._errors import ValueError as ValueError
+from rabbet._index import Index as Index
 from rabbet._join import explain as explain
 from rabbet._join import isin as isin
 from rabbet._join import join as join

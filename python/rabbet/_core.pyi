@@ -131,6 +131,34 @@ def place_grouping(
     table: DistributedInput, keys: Sequence[str], options: PlacementOptions, /
 ) -> PlacementPlan: ...
 
+# index.cpp
+
+class Index(Table):
+    def lookup(self, keys: Table, nulls_equal: bool, run: RunOptions) -> Table: ...
+    def lookup_indices(
+        self, keys: Table, nulls_equal: bool, run: RunOptions
+    ) -> tuple[Rows, Rows]: ...
+    def range(
+        self,
+        low: Table | None,
+        high: Table | None,
+        include_low: bool,
+        include_high: bool,
+        run: RunOptions,
+    ) -> Table: ...
+    def range_indices(
+        self,
+        low: Table | None,
+        high: Table | None,
+        include_low: bool,
+        include_high: bool,
+        run: RunOptions,
+    ) -> tuple[Rows, Rows]: ...
+    def with_column(self, position: int, column: Column, /) -> Index: ...
+    def bytes(self) -> int: ...
+
+def index(table: Table, on: Sequence[str], kind: str, run: RunOptions) -> Index: ...
+
 # system.cpp
 
 def version() -> str: ...

@@ -100,7 +100,7 @@ class Join:
         left, right = self.left, self.right
         if self._keys_named:
             return left.load(self._left_compared, []), right.load(self._right_compared, [])
-        return left.load(left.names), right.load(right.names)
+        return left.load(left.key_names), right.load(right.key_names)
 
     def result(self, table: _core.Table) -> Any:
         """The joined table, in the left input's library."""

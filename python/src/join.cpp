@@ -7,6 +7,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "arguments.hpp"
+#include "input.hpp"
 #include "plan.hpp"
 
 namespace rabbet::python {
@@ -47,24 +48,24 @@ auto column_origins(const Table& left, const Table& right, const JoinOptions& op
   return origins;
 }
 
-Table join_tables(const Table& left, const Table& right, const JoinOptions& options) {
+Table join_tables(const Input& left, const Input& right, const JoinOptions& options) {
   return join(left, right, options);
 }
 
-auto pair_rows(const Table& left, const Table& right, const JoinOptions& options) {
+auto pair_rows(const Input& left, const Input& right, const JoinOptions& options) {
   const JoinIndices rows = join_indices(left, right, options);
   return std::pair(rows.left, rows.right);
 }
 
-std::uint64_t count_rows(const Table& left, const Table& right, const JoinOptions& options) {
+std::uint64_t count_rows(const Input& left, const Input& right, const JoinOptions& options) {
   return join_size(left, right, options);
 }
 
-Column find_values(const Table& values, const Table& candidates, const JoinOptions& options) {
+Column find_values(const Input& values, const Input& candidates, const JoinOptions& options) {
   return isin(values, candidates, options);
 }
 
-nb::object explain_join(const Table& left, const Table& right, const JoinOptions& options) {
+nb::object explain_join(const Input& left, const Input& right, const JoinOptions& options) {
   Plan plan;
   {
     const GilReleased others_run;

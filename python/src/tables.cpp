@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "capsules.hpp"
+#include "input.hpp"
 #include "rabbet/arrow.hpp"
 
 namespace rabbet::python {
@@ -158,6 +159,7 @@ void bind_tables(nb::module_& module) {
       .def("padded", padded)
       .def("borrowing", borrowing, nb::keep_alive<0, 1>())
       .def("with_schema_of", with_schema_of);
+  bind_index(module);
   module.def("read_table", read_table);
   module.def("read_column", read_column);
   module.def("read_table_or_array", read_table_or_array);

@@ -26,6 +26,9 @@ class ArrowData(Source):
     ) -> _core.Table:
         return self._table.select(list(positions))
 
+    def detach(self) -> None:
+        self._table = _core.blank(self.names, 0)
+
     def array(self, table: _core.Table, origin: Origin) -> Any:
         return self.column(table.column(0))
 

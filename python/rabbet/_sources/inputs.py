@@ -7,6 +7,7 @@ from typing import Any
 
 from rabbet import _core, _errors
 from rabbet._sources.source import Source, name_of
+from rabbet._sources.stored import Stored
 
 Opener = Callable[[Any], Source]
 
@@ -35,6 +36,11 @@ def as_keys(data: Any, role: str) -> Source:
     return open_source(data)
 
 
+def is_keys(data: Any) -> bool:
+    """Whether `as_keys` takes this, which a single value it does not."""
+    return bool(_opener(data.__class__) or _buffer_opener(data))
+
+
 def _describe(data: object) -> str:
     kind = type(data)
     library = kind.__module__.partition(".")[0]
@@ -54,6 +60,8 @@ def _opener(kind: type) -> Opener | None:
             return _own_opener(library, kind)
     if hasattr(kind, "__arrow_c_stream__") or hasattr(kind, "__arrow_c_array__"):
         return _own_opener("arrow", kind)
+    if issubclass(kind, Stored):
+        return Stored._open
     if issubclass(kind, Mapping):
         return _open_mapping
     if issubclass(kind, list | tuple | range | Set):
@@ -88,7 +96,7 @@ def _open_list(items: Collection[Any]) -> Source:
         raise _errors.TypeError(
             "a list of tuples could be rows or columns; give one array or list for each key column"
         )
-    if _opener(first.__class__) or _buffer_opener(first):
+    if is_keys(first):
         return _Columns([f"key {at}" for at in range(len(items))], list(items))
     source: Source = _module("numpy").Values(items)
     return source
@@ -128,6 +136,11 @@ class _Columns(Source):
 
     def unshared(self, target: Source) -> Sequence[int]:
         return [at for at, source in self._opened.items() if source.unshared(self)]
+
+    def detach(self) -> None:
+        self._arrays = []
+        for source in self._opened.values():
+            source.detach()
 
     def mask(self, column: _core.Column, may_miss: bool = False) -> Any:
         return self._column(0).mask(column, may_miss)

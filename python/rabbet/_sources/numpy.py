@@ -60,6 +60,9 @@ class NumpyArray(Source):
     def unshared(self, target: Source) -> Sequence[int]:
         return [0]
 
+    def detach(self) -> None:
+        self._values = self._values[:0].copy()
+
     def array(self, table: _core.Table, origin: Origin) -> Any:
         column = table.column(0)
         chunked = pa.chunked_array(column)

@@ -81,6 +81,21 @@ class _Pandas(Source):
             if not (copies and (isinstance(column.dtype, np.dtype) or position in self.restorers))
         ]
 
+    def detach(self) -> None:
+        none = np.empty(0, np.intp)
+        self.columns = [
+            column.copy(deep=True) if at in self.restorers else column.take(none)
+            for at, column in enumerate(self.columns)
+        ]
+        for at in self.restorers:
+            self._to_arrow(at, False, self)
+        data = self._data
+        if isinstance(data, pd.Series | pd.DataFrame):
+            name = data.name if self.is_array else None
+            self._data = pd.Series(False, index=data.index.copy(deep=True), name=name)
+        else:
+            self._data = self.columns[0]
+
     def table(self, table: _core.Table, origins: Sequence[Origin]) -> Any:
         values = {at: _restore(table.column(at), origin) for at, origin in enumerate(origins)}
         frame = pd.DataFrame(values, index=pd.RangeIndex(len(table)), copy=False)

@@ -58,6 +58,9 @@ class _Polars(Source):
         self.restorers = {**self.restorers, position: lambda rows: series.gather(pl.Series(rows))}
         return pl.int_range(len(series), eager=True).alias(series.name)
 
+    def detach(self) -> None:
+        self._frame = self._frame.clone() if self.restorers else self._frame.clear()
+
     def table(self, table: _core.Table, origins: Sequence[Origin]) -> Any:
         frame = pl.DataFrame(table)
         for position, origin in enumerate(origins):

@@ -37,6 +37,9 @@ class _Table(_Reader):
         whole = len(positions) == len(self.names)
         return _core.read_table(self._data if whole else self._data.select(positions))
 
+    def detach(self) -> None:
+        self._data = None
+
 
 class _Array(ArrowData):
     is_array = True

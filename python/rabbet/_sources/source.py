@@ -46,6 +46,17 @@ class Source:
     loaded: _core.Table
     """What `load` returned. It may view memory that it keeps alive only as a Python object."""
 
+    stored: "Callable[[Source, Collection[str], Collection[int] | None, Source], None] | None" = (
+        None
+    )
+    """For an index, what sets `loaded` in place of converting."""
+    stored_keys: list[str] | None = None
+
+    @property
+    def key_names(self) -> list[str]:
+        """The columns that are keys when a call names none."""
+        return self.stored_keys or self.names
+
     def names_of(self, labels: Labels) -> list[str]:
         if isinstance(labels, str):
             return [labels]
@@ -68,6 +79,9 @@ class Source:
             carried: The positions of those that it only passes on; None for all the others.
             target: The source that will make the result, if not this one.
         """
+        if self.stored is not None:
+            self.stored(self, compared, carried, target or self)
+            return self.loaded
         names = self.names
         positions: Sequence[int] = range(len(names))
         if carried is not None:
@@ -106,6 +120,9 @@ class Source:
     def unshared(self, target: "Source") -> Sequence[int]:
         """The columns that the operation must copy rather than pass on to `target` as they are."""
         return ()
+
+    def detach(self) -> None:
+        """After `load`: lets go of the input, and copies what `restorers` still need of it."""
 
     # What a library supplies for its results.
 

@@ -113,7 +113,7 @@ void EveryPath::expect_joins(const Input& left, const Input& right, JoinOptions 
   }
   SCOPED_TRACE(std::to_string(left.table().rows()) + " x " + std::to_string(right.table().rows()) +
                (options.nulls_equal ? " rows, nulls_equal" : " rows"));
-  ExpectedJoin expected(left.table(), right.table(), options);
+  ExpectedJoin expected(left, right, options);
   for (const JoinKind how : kinds) {
     options.how = how;
     expected.set_kind(how);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "exec/index.hpp"
 #include "kernels/bits.hpp"
 #include "tests/cpp/support/arrays.hpp"
 
@@ -33,6 +34,13 @@ std::uint64_t scramble(RowId left, RowId right) {
   std::uint64_t bits = (std::uint64_t{left} << 32 | right) + 1;
   for (int round = 0; round < 2; ++round) bits = (bits ^ bits >> 31) * 0xd1342543de82ef95;
   return bits ^ bits >> 31;
+}
+
+/// An index stays one.
+Input numbered(const Input& input, const std::string& name) {
+  const Table table = with_row_numbers(input.table(), name);
+  if (input.index() == nullptr) return table;
+  return Index(table, input.index()->on, {input.index()->kind()});
 }
 
 Order promised_order(const JoinOptions& options) {
@@ -85,12 +93,12 @@ testing::AssertionResult same_pairs(std::span<const RowId> left, std::span<const
   return same_items<RowPair>(actual, expected);
 }
 
-ExpectedJoin::ExpectedJoin(const Table& left, const Table& right, const JoinOptions& options)
-    : left_(with_row_numbers(left, "left_row")),
-      right_(with_row_numbers(right, "right_row")),
-      left_values_(all_columns(left)),
-      right_values_(all_columns(right)),
-      reference_(left, right, options),
+ExpectedJoin::ExpectedJoin(const Input& left, const Input& right, const JoinOptions& options)
+    : left_(numbered(left, "left_row")),
+      right_(numbered(right, "right_row")),
+      left_values_(all_columns(left.table())),
+      right_values_(all_columns(right.table())),
+      reference_(left.table(), right.table(), options),
       rows_(reference_.rows(options.how)) {}
 
 void ExpectedJoin::check(const JoinOptions& options) const {
@@ -110,7 +118,7 @@ void ExpectedJoin::check_result(const Table& result, const JoinOptions& options)
   if (pairs_rows(options.how)) right = row_numbers(result.column("right_row"));
   ASSERT_TRUE(same_pairs(left, right, rows_, promised_order(options))) << "join";
 
-  const auto columns = join_columns(left_.schema, right_.schema, options);
+  const auto columns = join_columns(left_.table().schema, right_.table().schema, options);
   ASSERT_EQ(result.schema.fields.size(), columns.size());
   for (std::size_t i = 0; i < columns.size(); ++i) {
     ASSERT_EQ(result.schema.fields[i].name, columns[i].field.name);
@@ -148,7 +156,7 @@ void ExpectedJoin::check_values(const Column& actual, const OutputColumn& column
 
 void ExpectedJoin::check_isin(const JoinOptions& options) const {
   const Array mask = isin(left_, right_, options);
-  ASSERT_EQ(mask.length, left_.rows());
+  ASSERT_EQ(mask.length, left_.table().rows());
   std::vector<RowId> kept;
   for (RowId row = 0; row < mask.length; ++row) {
     if (mask.is_null(row)) FAIL() << "isin gave NULL for row " << row;

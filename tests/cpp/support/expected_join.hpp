@@ -21,11 +21,11 @@ testing::AssertionResult same_pairs(std::span<const RowId> left, std::span<const
 /// The reference's answer for two tables, against which any number of runs can be checked.
 class ExpectedJoin {
  public:
-  ExpectedJoin(const Table& left, const Table& right, const JoinOptions& options);
+  ExpectedJoin(const Input& left, const Input& right, const JoinOptions& options);
 
   /// The inputs with row numbers added, by which a result's rows are recognised.
-  const Table& left() const { return left_; }
-  const Table& right() const { return right_; }
+  const Input& left() const { return left_; }
+  const Input& right() const { return right_; }
 
   void set_kind(JoinKind how) { rows_ = reference_.rows(how); }
 
@@ -41,7 +41,7 @@ class ExpectedJoin {
                     std::span<const RowId> right) const;
   void check_isin(const JoinOptions& options) const;
 
-  Table left_, right_;
+  Input left_, right_;
   std::vector<Values> left_values_, right_values_;  ///< By column.
   ReferenceJoin reference_;
   RowPairs rows_;

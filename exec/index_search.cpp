@@ -1,0 +1,185 @@
+// Point, prefix and range look-ups in an `Index`.
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "core/text.hpp"
+#include "core/types.hpp"
+#include "exec/batches.hpp"
+#include "exec/index.hpp"
+#include "exec/join/pairs.hpp"
+
+namespace rabbet {
+namespace {
+
+/// The positions in `given` of the index's leading key columns.
+std::vector<std::size_t> pair_columns(const IndexState& index, const Schema& given) {
+  const auto has = [&](const std::string& name) {
+    return std::ranges::count(given.fields, name, &Field::name) > 0;
+  };
+  std::vector<std::size_t> positions(given.fields.size());
+  std::iota(positions.begin(), positions.end(), 0);
+  const bool bare_column = positions.size() == 1 && has("key");
+  if (bare_column || std::ranges::none_of(index.on, has)) return positions;
+
+  const auto lacking = std::ranges::find_if_not(index.on, has);
+  positions.clear();
+  for (auto name = index.on.begin(); name != lacking; ++name) {
+    positions.push_back(given.position(*name, "the keys' table"));
+  }
+  if (lacking != index.on.end() && positions.size() < given.fields.size()) {
+    throw KeyError("the keys have some of the index's column names, but not " + quote(*lacking));
+  }
+  return positions;
+}
+
+/// The columns of `keys` in the index's order, checked against its own.
+Table bind_search(const IndexState& index, const Input& keys) {
+  check_addressable(keys.table(), "the keys' table");
+  Table bound = keys.table().select(pair_columns(index, keys.table().schema));
+  const std::size_t count = bound.schema.fields.size();
+  const bool sorted = index.kind() == IndexKind::sorted;
+  if (count == 0 || count > index.on.size() || (count < index.on.size() && !sorted)) {
+    throw ValueError("the index has " + std::to_string(index.on.size()) +
+                     " key columns, but the keys have " + std::to_string(count) +
+                     (count < index.on.size() ? "; a sorted index takes leading columns" : ""));
+  }
+  for (std::size_t c = 0; c < count; ++c) {
+    check_key(bound.schema.fields[c]);
+    check_comparable(bound.schema.fields[c],
+                     index.table.schema.fields[index.table.schema.position(index.on[c])]);
+  }
+  return bound;
+}
+
+/// The columns of both bounds as one table, the low one's first.
+struct Bounds {
+  Table table;
+  std::size_t low_columns = 0;
+};
+
+Bounds bind_bounds(const IndexState& index, const std::optional<Input>& low,
+                   const std::optional<Input>& high) {
+  if (index.kind() != IndexKind::sorted) {
+    throw ValueError("a hash index has no order; a range needs an index of kind 'sorted'");
+  }
+  if (low && high && low->table().rows() != high->table().rows()) {
+    throw ValueError("there are " + format_count(low->table().rows()) + " low bounds, but " +
+                     format_count(high->table().rows()) + " high ones");
+  }
+  std::vector<std::pair<std::string, Column>> columns;
+  const auto add = [&](const std::optional<Input>& bound) {
+    const Table keys = bound ? bind_search(index, *bound) : Table{};
+    for (std::size_t c = 0; c < keys.schema.fields.size(); ++c) {
+      columns.emplace_back("", keys.column(c));
+    }
+  };
+  add(low);
+  const std::size_t low_columns = columns.size();
+  add(high);
+  return {columns.empty() ? Table{.batches = {Batch{1}}} : Table::of(columns), low_columns};
+}
+
+/// One look-up, from its options to its rows and its plan.
+class Search {
+ public:
+  Search(const IndexState& index, Hints hints, const Resources& resources)
+      : index_(index), call_(checked(std::move(hints)), resources, Locations::of(index.table)) {}
+
+  void lookup(const Input& keys, bool nulls_equal, bool as_result) {
+    const Table bound = bind_search(index_, keys);
+    const bool whole = bound.schema.fields.size() == index_.on.size();
+    const auto table = index_.keys->table({.nulls_equal = nulls_equal});
+    run("lookup", bound, as_result, [&](const Batch& batch) {
+      return whole ? table->probe(context(), batch, false)
+                   : sorted().between(context(), {batch}, {batch}, nulls_equal);
+    });
+  }
+
+  void range(const Bounds& bounds, const RangeOptions& options, bool as_result) {
+    run("range", bounds.table, as_result, [&](const Batch& batch) {
+      const auto middle = batch.columns.begin() + static_cast<std::ptrdiff_t>(bounds.low_columns);
+      const KeyBound low{{batch.rows, {batch.columns.begin(), middle}}, options.include_low};
+      const KeyBound high{{batch.rows, {middle, batch.columns.end()}}, options.include_high};
+      return sorted().between(context(), low, high, false);
+    });
+  }
+
+  JoinIndices indices() {
+    JoinIndices indices{deliver(context(), found_.left), deliver(context(), found_.right)};
+    call_.finish(std::move(plan_), found_.right.size());
+    return indices;
+  }
+
+  Table rows() {
+    Table rows =
+        deliver(context(), take_rows(call_.engine(), index_.table, Selection::list(found_.right)));
+    call_.finish(std::move(plan_), found_.right.size());
+    return rows;
+  }
+
+ private:
+  Hints checked(Hints hints) const {
+    hints.backend = hints.backend.value_or(index_.backend);
+    if (hints.backend != index_.backend) {
+      throw ValueError("the index was built for backend " + quote(to_string(index_.backend)));
+    }
+    if (hints.strategy.value_or(Strategy::index) != Strategy::index) {
+      throw ValueError("a look-up in an index has no strategy but 'index'");
+    }
+    return hints;
+  }
+
+  const Context& context() const { return call_.engine().context; }
+  const SortedKeyIndex& sorted() const { return static_cast<const SortedKeyIndex&>(*index_.keys); }
+
+  void run(const std::string& operation, const Table& asked, bool as_result,
+           FunctionRef<std::unique_ptr<Matches>(const Batch&)> match) {
+    const Engine engine = as_result ? call_.engine() : call_.engine().intermediate();
+    IndexSink sink(engine);
+    for_each_batch(engine.intermediate(), asked, [&](const Batch& batch, std::size_t first_row) {
+      for_each_part(engine, *match(batch), [&](std::uint64_t part, const RowPairs& pairs) {
+        sink.emit({{first_row, part}, {SideRows{pairs.probe, &batch, first_row}, {{pairs.build}}}});
+      });
+    });
+    found_ = sink.finish(true);
+    plan_ = {{index_.backend, Strategy::index}, operation, "The index is searched for each key."};
+    plan_.steps = {{.label = "Index " + operation}};
+  }
+
+  const IndexState& index_;
+  Call call_;
+  Plan plan_;
+  JoinIndices found_;
+};
+
+}  // namespace
+
+Table Index::lookup(const Input& keys, const LookupOptions& options) const {
+  Search search(*state_, options.hints, options.resources);
+  search.lookup(keys, options.nulls_equal, false);
+  return search.rows();
+}
+
+JoinIndices Index::lookup_indices(const Input& keys, const LookupOptions& options) const {
+  Search search(*state_, options.hints, options.resources);
+  search.lookup(keys, options.nulls_equal, true);
+  return search.indices();
+}
+
+Table Index::range(const std::optional<Input>& low, const std::optional<Input>& high,
+                   const RangeOptions& options) const {
+  Search search(*state_, options.hints, options.resources);
+  search.range(bind_bounds(*state_, low, high), options, false);
+  return search.rows();
+}
+
+JoinIndices Index::range_indices(const std::optional<Input>& low, const std::optional<Input>& high,
+                                 const RangeOptions& options) const {
+  Search search(*state_, options.hints, options.resources);
+  search.range(bind_bounds(*state_, low, high), options, true);
+  return search.indices();
+}
+
+}  // namespace rabbet
