@@ -33,11 +33,17 @@ from rabbet._ranking import top_k as top_k
 from rabbet._set_operations import difference as difference
 from rabbet._set_operations import intersect as intersect
 from rabbet._set_operations import union as union
+from rabbet._sweep import Trial as Trial
+from rabbet._sweep import Trials as Trials
+from rabbet._sweep import sweep as sweep
 from rabbet._system import BackendStatus as BackendStatus
 from rabbet._system import backends as backends
 from rabbet._system import instruction_sets as instruction_sets
 from rabbet._system import release_memory as release_memory
 from rabbet._table import Table as Table
+from rabbet._workload import Workload as Workload
+from rabbet._workload import WorkloadData as WorkloadData
+from rabbet._workload import workloads as workloads
 
 __version__: str = _core.version()
 
