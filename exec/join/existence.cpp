@@ -6,13 +6,15 @@
 #include <vector>
 
 #include "exec/batches.hpp"
+#include "exec/join/extremes.hpp"
 #include "exec/join/pairs.hpp"
 
 namespace rabbet {
 namespace {
 
 std::shared_ptr<KeyTable> build_table(PlannedJoin& join) {
-  return join.build(existence_content(join.job().spec, join.build_side()));
+  return reduce_to_extremes(join,
+                            join.build(existence_content(join.job().spec, join.build_side())));
 }
 
 Mask mark_left_rows(const PlannedJoin& join, std::shared_ptr<const KeyTable> table) {

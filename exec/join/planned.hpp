@@ -23,6 +23,12 @@ class PlannedJoin {
   /// Runs any prepass, which replaces the job's right table, and builds the table.
   std::shared_ptr<KeyTable> build(TableContent content);
 
+  /// For after `build`: these rows give the same result as the job's right table.
+  void replace_right(Table rows, Step step) {
+    job_.tables.right = std::move(rows);
+    plan_.steps.push_back(std::move(step));
+  }
+
   /// Records the time since the table was built as the probe's.
   Plan finish();
 
