@@ -110,9 +110,9 @@ struct WideRealSum {
   std::int64_t count;
 
   RABBET_HOST_DEVICE static WideRealSum none() { return {}; }
-  RABBET_HOST_DEVICE static WideRealSum of(double value) {
-    if (value > -least_huge && value < least_huge) return {value, 0, 1};
-    return {0, value / huge_unit, 1};
+  RABBET_HOST_DEVICE static WideRealSum of(double value, std::int64_t count = 1) {
+    if (value > -least_huge && value < least_huge) return {value, 0, count};
+    return {0, value / huge_unit, count};
   }
 
   RABBET_HOST_DEVICE void merge(const WideRealSum& other) {
@@ -128,7 +128,7 @@ struct WideRealSum {
   }
 };
 
-/// The same for terms that are not huge. The count is a float, so one vector addition serves both.
+/// The same while nothing overflows. The count is a float, so one vector addition serves both.
 struct RealSum {
   double sum, count;
 
@@ -138,7 +138,9 @@ struct RealSum {
     count += other.count;
   }
 
-  RABBET_HOST_DEVICE WideRealSum wide() const { return {sum, 0, static_cast<std::int64_t>(count)}; }
+  RABBET_HOST_DEVICE WideRealSum wide() const {
+    return WideRealSum::of(sum, static_cast<std::int64_t>(count));
+  }
 };
 
 /// The size of the state that a partial holds for a sum of values of this domain.
@@ -184,21 +186,23 @@ struct ExtremeText {
   std::uint64_t digit;  ///< See `text_digit`; inverted for the greatest. It settles most contests.
   Text text;
   RowId row;
-  std::int32_t better;  ///< The result of `compare_text` that wins: -1 or 1.
+  std::int32_t flip;  ///< -1 for the greatest, else 0.
 
   RABBET_HOST_DEVICE static ExtremeText none() { return {~std::uint64_t{0}, {}, no_row, 0}; }
 
   RABBET_HOST_DEVICE static ExtremeText of(Text text, RowId row, bool greatest) {
-    const std::uint64_t digit = text_digit(text, 0);
-    return {greatest ? ~digit : digit, text, row, greatest ? 1 : -1};
+    const std::int32_t flip = greatest ? -1 : 0;
+    return {text_digit(text, 0) ^ flip, text, row, flip};
   }
 
   RABBET_HOST_DEVICE void merge(const ExtremeText& other) {
-    if (other.digit > digit) return;
-    const int sign = other.digit < digit             ? other.better
-                     : text.size <= text_digit_bytes ? 0
-                                                     : compare_text(other.text, text);
-    if (sign == 0 ? other.row < row : sign == other.better) *this = other;
+    std::uint64_t mine = digit, theirs = other.digit;
+    for (std::size_t from = text_digit_bytes; mine == theirs && from < text.size;
+         from += text_digit_bytes) {
+      mine = text_digit(text, from) ^ flip;
+      theirs = text_digit(other.text, from) ^ flip;
+    }
+    if (theirs < mine || (theirs == mine && other.row < row)) *this = other;
   }
   RABBET_HOST_DEVICE RowId best_row() const { return row; }
 };

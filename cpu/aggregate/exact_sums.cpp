@@ -12,6 +12,9 @@
 namespace rabbet::cpu {
 namespace {
 
+/// Thrown while rows are read, when a value needs a larger state than the one being tried.
+struct NeedsLargerState {};
+
 /// Stores a sum as the spec asks.
 class SumWriter {
  public:

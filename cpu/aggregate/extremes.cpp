@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <atomic>
+#include <mutex>
 
 #include "cpu/aggregate/reducer.hpp"
 #include "cpu/aggregate/reductions.hpp"
+#include "cpu/simd/dispatch.hpp"
 #include "kernels/aggregates.hpp"
 
 namespace rabbet::cpu {
@@ -29,6 +31,36 @@ Selection best_rows(const Context& context, const Grouping& groups, const Column
   return Selection::list(rows, missing);
 }
 
+/// For one group of single words. Few blocks improve on those before, and only they are searched.
+Selection best_row(const Context& context, const Column& column, Word flip) {
+  const SimdTable& simd = simd_table(context);
+  const ColumnReader reader(column);
+  LeastWord best = LeastWord::none();
+  std::mutex mutex;
+  parallel_ranges(
+      context, column.rows(), 4 * morsel_rows, [&](std::size_t start, std::size_t rows) {
+        LeastWord least = LeastWord::none();
+        Values values;
+        for_each_block(start, rows, [&](std::size_t first, std::size_t count) {
+          reader.read(first, count, values);
+          const Word* words = values.words[0];
+          const WordRange range = simd.range(words, values.status, count);
+          const Word extreme = flip == 0 ? range.min : range.max;
+          if (range.min > range.max ||
+              LeastWord::of(extreme ^ flip, static_cast<RowId>(first)).bits > least.bits)
+            return;
+          std::size_t i = 0;
+          while (words[i] != extreme || values.status_at(i) != exact) ++i;
+          least = LeastWord::of(extreme ^ flip, static_cast<RowId>(first + i));
+        });
+        const std::lock_guard lock(mutex);
+        best.merge(least);
+      });
+  const auto row = context.allocate<RowId>(1);
+  row[0] = best.best_row();
+  return Selection::list(row, row[0] == no_row);
+}
+
 }  // namespace
 
 Selection extreme_rows(const Context& context, const Grouping& groups, const Column& column,
@@ -41,6 +73,7 @@ Selection extreme_rows(const Context& context, const Grouping& groups, const Col
                                     return ExtremeText::of(values.texts[i], row, greatest);
                                   });
   }
+  if (domain.words == 1 && groups.first_rows.size == 1) return best_row(context, column, flip);
   if (domain.words == 1) {
     return best_rows<LeastWord>(context, groups, column,
                                 [flip](const Values& values, std::size_t i, RowId row) {

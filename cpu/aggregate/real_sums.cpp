@@ -1,4 +1,7 @@
+#include <algorithm>
+#include <atomic>
 #include <bit>
+#include <cmath>
 
 #include "cpu/aggregate/sums.hpp"
 #include "kernels/aggregates.hpp"
@@ -40,16 +43,26 @@ class RealReader {
   ColumnReader reader_;
 };
 
-/// Whether any of these doubles is huge and finite. Infinities and NaNs suit any state.
-bool any_huge(const Word* bits, std::size_t count) {
-  constexpr auto least =
-      static_cast<std::int32_t>(std::bit_cast<Word>(WideRealSum::least_huge) >> 32);
-  std::int32_t found = 0;
-  for (std::size_t i = 0; i < count; ++i) {
-    const std::int32_t high = static_cast<std::int32_t>(bits[i] >> 32) & INT32_MAX;
-    found |= high >= least && high < 0x7FF00000 ? 1 : 0;
-  }
-  return found != 0;
+/// Whether a sum that is not finite could be so by overflow, and not by an infinite or NaN term.
+bool may_have_overflowed(const Context& context, const Buffer<RealSum>& sums,
+                         const Column& column) {
+  if (std::ranges::all_of(sums, [](const RealSum& each) { return std::isfinite(each.sum); }))
+    return false;
+  const RealReader reader(column);
+  std::atomic<bool> any_huge = false;
+  parallel_ranges(context, column.rows(), morsel_rows, [&](std::size_t start, std::size_t rows) {
+    Values values;
+    for_each_block(start, rows, [&](std::size_t first, std::size_t count) {
+      reader.read(first, count, values);
+      bool huge = false;
+      for (std::size_t i = 0; i < count; ++i) {
+        const double size = std::fabs(load<double>(values.words[0], i));
+        huge |= (size >= WideRealSum::least_huge) & (size < HUGE_VAL);
+      }
+      if (huge) any_huge = true;
+    });
+  });
+  return any_huge;
 }
 
 template <class SumOf>
@@ -67,10 +80,11 @@ Buffer<RealSum> sum_ordinary(const Context& context, const Grouping& groups, con
     Values values;
     reader.read(first, count, values);
     const Word* bits = values.words[0];
-    if (any_huge(bits, count)) throw NeedsLargerState();
-    const std::uint8_t* status = values.status;
-    for (std::size_t i = 0; i < count; ++i)
-      out[i] = {load<double>(bits, i), status == nullptr ? 1.0 : 1 - status[i]};
+    if (const std::uint8_t* status = values.status) {
+      for (std::size_t i = 0; i < count; ++i) out[i] = {load<double>(bits, i), 1.0 - status[i]};
+    } else {
+      for (std::size_t i = 0; i < count; ++i) out[i] = {load<double>(bits, i), 1};
+    }
   };
   return Reducer<RealSum>::run(context, groups, column.rows(), read);
 }
@@ -91,12 +105,9 @@ Buffer<WideRealSum> sum_any(const Context& context, const Grouping& groups, cons
 Array sum_reals(const Context& context, const Grouping& groups, const Column& column,
                 const SumSpec& spec) {
   if (!spec.from_states) {
-    try {
-      const auto sums = sum_ordinary(context, groups, column);
+    const auto sums = sum_ordinary(context, groups, column);
+    if (!may_have_overflowed(context, sums, column))
       return write_reals(context, spec, sums.size(), [&](std::size_t g) { return sums[g].wide(); });
-    } catch (const NeedsLargerState&) {
-      // The state below holds any value.
-    }
   }
   const auto sums = spec.from_states ? merge_states<WideRealSum>(context, groups, column)
                                      : sum_any(context, groups, column);

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <numeric>
 #include <ranges>
+#include <span>
 #include <vector>
 
 #include "core/function_ref.hpp"
@@ -92,25 +93,37 @@ class Reducer {
       states_[groups_before(m * morsel_rows) - 1].merge(leading[m]);
   }
 
-  void reduce_runs(std::size_t start, std::size_t rows, State* target) const {
+  void reduce_runs(std::size_t start, std::size_t rows, State* open) const {
     const Selection& starts = groups_.first_rows;
     std::size_t next = groups_before(start);
     State block[block_rows];
-    State open = State::none();
     for_each_block(start, rows, [&](std::size_t first, std::size_t count) {
       read_(first, count, block);
-      std::size_t at = 0;
-      for (; next < starts.size && starts[next] < first + count; ++next) {
-        const std::size_t end = starts[next] - first;
-        open.merge(fold(block + at, end - at));
-        *target = open;
-        target = &states_[next];
-        open = State::none();
-        at = end;
-      }
-      open.merge(fold(block + at, count - at));
+      const std::size_t begin = next;
+      while (next < starts.size && starts[next] < first + count) ++next;
+      open->merge(fold(block, next == begin ? count : starts[begin] - first));
+      if (next == begin) return;
+      start_runs(starts.slice(begin, next - begin), first, {block, count}, &states_[begin]);
+      open = &states_[next - 1];
     });
-    *target = open;
+  }
+
+  /// Writes the states of the runs that start in a block, whose first row is `first`.
+  static void start_runs(const Selection& starts, std::size_t first, std::span<const State> block,
+                         State* __restrict out) {
+    if (starts.size * 16 < block.size()) {
+      for (std::size_t g = 0; g < starts.size; ++g) {
+        const std::size_t end = g + 1 < starts.size ? starts[g + 1] - first : block.size();
+        out[g] = fold(&block[starts[g] - first], end - (starts[g] - first));
+      }
+      return;
+    }
+    // The end of each short run would be a mispredicted branch.
+    std::uint8_t is_start[block_rows] = {};
+    for (std::size_t g = 1; g < starts.size; ++g) is_start[starts[g] - first] = 1;
+    std::fill_n(out, starts.size, State::none());
+    for (std::size_t i = starts[0] - first; i < block.size(); ++i)
+      (out += is_start[i])->merge(block[i]);
   }
 
   std::size_t groups_before(std::size_t row) const {

@@ -10,9 +10,6 @@
 
 namespace rabbet::cpu {
 
-/// Thrown while rows are read, when a value needs a larger state than the one being tried.
-struct NeedsLargerState {};
-
 Array sum_reals(const Context& context, const Grouping& groups, const Column& column,
                 const SumSpec& spec);
 

@@ -61,7 +61,8 @@ template <class Signed, class Source>
 void read_integers(const Type& type, const Source& source, Word* out) {
   const auto widen = [](auto value) { return static_cast<Word>(value); };
   if (!is_unsigned_integer(type)) return read_words<Signed>(source, out, widen);
-  if constexpr (sizeof(Signed) == 8) return read_words<std::uint64_t>(source, out, unsigned_word);
+  if constexpr (sizeof(Signed) == 8)
+    return read_words<std::uint64_t>(source, out, [](auto value) { return unsigned_word(value); });
   read_words<std::make_unsigned_t<Signed>>(source, out, widen);
 }
 
@@ -81,6 +82,8 @@ void read_wide(const Source& source, Values& out, std::size_t to) {
 template <class Source>
 void read_numbers(const Type& type, const Source& source, Values& values, std::size_t to) {
   Word* out = values.word_storage[0] + to;
+  // The function itself would be called through a pointer for each row.
+  const auto real = [](double value) { return real_word(value); };
   switch (type.id) {
     case TypeId::boolean:
       return source.each([&](std::size_t i, const void* bits, Buffers,
@@ -89,8 +92,8 @@ void read_numbers(const Type& type, const Source& source, Values& values, std::s
     case TypeId::float16:
       return read_words<std::uint16_t>(
           source, out, [](std::uint16_t half) { return real_word(half_to_double(half)); });
-    case TypeId::float32: return read_words<float>(source, out, real_word);
-    case TypeId::float64: return read_words<double>(source, out, real_word);
+    case TypeId::float32: return read_words<float>(source, out, real);
+    case TypeId::float64: return read_words<double>(source, out, real);
     default: break;
   }
   switch (type.width) {
