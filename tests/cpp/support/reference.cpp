@@ -10,19 +10,6 @@ namespace {
 
 enum class Truth { no, unknown, yes };
 
-bool holds(const Value& a, Comparison op, const Value& b) {
-  if (a.is_null() || b.is_null()) return false;
-  switch (op) {
-    case Comparison::eq: return a == b;
-    case Comparison::ne: return a != b;
-    case Comparison::lt: return a < b;
-    case Comparison::le: return a <= b;
-    case Comparison::gt: return a > b;
-    case Comparison::ge: return a >= b;
-  }
-  return false;
-}
-
 std::vector<Values> columns_of(const Table& table, const std::vector<std::string>& names) {
   std::vector<Values> columns;
   columns.reserve(names.size());
@@ -113,6 +100,19 @@ class RightIndex {
 };
 
 }  // namespace
+
+bool holds(const Value& a, Comparison op, const Value& b) {
+  if (a.is_null() || b.is_null()) return false;
+  switch (op) {
+    case Comparison::eq: return a == b;
+    case Comparison::ne: return a != b;
+    case Comparison::lt: return a < b;
+    case Comparison::le: return a <= b;
+    case Comparison::gt: return a > b;
+    case Comparison::ge: return a >= b;
+  }
+  return false;
+}
 
 ReferenceJoin::ReferenceJoin(const Table& left, const Table& right, const JoinOptions& options,
                              std::size_t most_comparisons)

@@ -19,6 +19,9 @@ inline constexpr JoinKind every_kind[] = {JoinKind::inner,  JoinKind::left, Join
 /// Whether a join of this kind returns right rows too.
 inline bool pairs_rows(JoinKind how) { return how <= JoinKind::full; }
 
+/// False if either is NULL.
+bool holds(const Value& a, Comparison op, const Value& b);
+
 /// A left row and a right row. Either may be `no_row`.
 using RowPair = std::pair<RowId, RowId>;
 using RowPairs = std::vector<RowPair>;

@@ -1,0 +1,255 @@
+#include "rabbet/aggregate.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "rabbet/distinct.hpp"
+#include "tests/cpp/support/errors.hpp"
+#include "tests/cpp/support/every_plan.hpp"
+#include "tests/cpp/support/layouts.hpp"
+#include "tests/cpp/support/random_keys.hpp"
+#include "tests/cpp/support/reference_operations.hpp"
+
+namespace rabbet::test {
+namespace {
+
+using enum AggregateFunction;
+using Names = std::vector<std::string>;
+using Aggregates = std::vector<Aggregate>;
+
+constexpr double inf = std::numeric_limits<double>::infinity();
+const double nan = std::nan("");
+
+Aggregates of_v(std::initializer_list<AggregateFunction> functions) {
+  Aggregates aggregates;
+  for (const auto function : functions)
+    aggregates.push_back({std::string(to_string(function)), function, "v"});
+  return aggregates;
+}
+
+const Aggregates everything = of_v({count, count_distinct, sum, min, max, avg});
+
+Table keyed(const Column& keys, const Column& values) {
+  return Table::of({{"k", keys}, {"v", values}});
+}
+
+void append(Table& table, const Table& more) {
+  table.batches.insert(table.batches.end(), more.batches.begin(), more.batches.end());
+}
+
+class Aggregation : public EveryPlan {
+ protected:
+  void expect(const Table& table, const Names& by, const Aggregates& what, const Rows& expected) {
+    for_each_candidate(table.rows() * 10, [&](const RunOptions& options) {
+      const Result result = aggregate(table, by, what, options);
+      EXPECT_TRUE(rows_of(result) == expected)
+          << (expected.size() < 20 ? testing::PrintToString(rows_of(result)) : "");
+      return result.profile();
+    });
+    EXPECT_TRUE(sorted_rows(rows_of(in_phases(table, by, what))) == sorted_rows(expected));
+  }
+
+  void expect(const Table& table, const Names& by, const Aggregates& what) {
+    expect(table, by, what, reference_aggregate(table, by, what));
+  }
+
+  /// Three random parts, two of them merged before the last is added.
+  Table in_phases(const Table& table, const Names& by, const Aggregates& what) {
+    const RunOptions options{.hints = {.backend = GetParam().backend}};
+    const AggregatePhases phases(table.schema, by, what);
+    const std::size_t late = random() % (table.rows() + 1), early = random() % (late + 1);
+    Table partials = phases.partial(table.slice(0, early), options);
+    append(partials, phases.partial(table.slice(early, late - early), options));
+    partials = phases.merge(partials, options);
+    append(partials, phases.partial(table.slice(late, table.rows() - late), options));
+    return phases.finish(partials, options);
+  }
+
+  void expect_overflow(const Table& table) {
+    for (const Names& by : {Names{"k"}, Names{}}) {
+      EXPECT_TRUE(throws<OverflowError>([&] { in_phases(table, by, of_v({sum})); }, {"'v'"}));
+      for_each_candidate(table.rows(), [&](const RunOptions& options) {
+        EXPECT_TRUE(throws<OverflowError>([&] { aggregate(table, by, of_v({sum}), options); }));
+        return aggregate(table, by, of_v({avg}), options).profile();
+      });
+    }
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(, Aggregation, testing::ValuesIn(backends()),
+                         testing::PrintToStringParamName());
+
+TEST_P(Aggregation, AroundVectorsAndBlocks) {
+  for (const std::size_t rows : boundary_sizes) {
+    SCOPED_TRACE(rows);
+    const Values keys = draw({rows, 1 + rows / 3, random() % 2 ? dense : sparse, 0.1}, random);
+    const Column values =
+        make_chunks("i", draw({rows, 9, dense, random() % 2 * 0.4}, random), random);
+    expect(keyed(make_chunks("l", keys, random), values), {"k"}, everything);
+    expect(keyed(make_chunks("l", sorted(keys), random), values), {"k"}, everything);
+    expect(keyed(int64s(keys), values), {}, everything);
+  }
+}
+
+TEST_P(Aggregation, OfEveryValueType) {
+  const Column keys = make_chunks("u", draw({300, 60, any_text, 0.1}, random), random);
+  const auto check = [&](const char* format, Values pool, const Aggregates& what) {
+    SCOPED_TRACE(format);
+    pool.push_back(null);
+    expect(keyed(keys, make_chunks(format, draw_from(pool, 300, random), random)), {"k"}, what);
+  };
+  const Aggregates unsummed = of_v({count, count_distinct, min, max});
+  for (const char* format : {"c", "s", "i", "C", "S", "I", "d:15,0"})
+    check(format, integer_limits(format[0] == 'd' ? "i" : format), everything);
+  for (const char* format : {"l", "L"}) check(format, integer_limits(format), unsummed);
+  for (const char* format : {"f", "g", "c/g"})
+    check(format, {0.0, -0.0, 1.5, -2.25, 1024.0, 3.0, inf, -inf, nan}, everything);
+  check("d:38,0", {Value(Int128{1} << 100), Value(-(Int128{1} << 90)), -1, 7},
+        of_v({sum, min, max}));
+  check("b", {0, 1}, everything);
+  check("n", {}, everything);
+  check("tDs", {5, -7}, of_v({sum, min}));
+  for (const char* format : {"u", "vu", "s/u"}) {
+    for (const Spelling spelling : {short_text, prefix_text, any_text})
+      check(format, spell(90, spelling), unsummed);
+  }
+}
+
+// Threads reduce privately, by owner and by runs, the last with runs that cross their morsels.
+TEST_P(Aggregation, OfLargeInputs) {
+  constexpr std::size_t rows = 140'000;
+  const Column values = int64s(draw({rows, 1000, dense, 0.2}, random));
+  const auto check = [&](const std::function<Value(std::size_t)>& key_at) {
+    const Table table = keyed(int64s(spell(rows, key_at)), values);
+    const Aggregates what = of_v({sum, max});
+    const Rows expected = reference_aggregate(table, {"k"}, what);
+    const RunOptions options{.hints = {.backend = GetParam().backend}};
+    EXPECT_TRUE(rows_of(aggregate(table, {"k"}, what, options)) == expected);
+  };
+  check([&](std::size_t) { return sparse(random() % 300); });
+  check([&](std::size_t) { return sparse(random() % rows); });
+  check([](std::size_t row) { return dense(row < 10 || row > 135'000 ? row / 3 : 10); });
+  check([](std::size_t row) { return dense(row / 100); });
+  check([](std::size_t row) { return sparse(row); });
+}
+
+TEST_P(Aggregation, EachChunkHasItsOwnDictionary) {
+  const auto coded = [](const Values& codes, const Values& dictionary) {
+    Array array = make_array("c", codes);
+    array.type = type_from("c/u");
+    array.children = {make_array("u", dictionary)};
+    return array;
+  };
+  const Aggregates rows = {{"n", count}};
+  const Column keys(type_from("c/u"),
+                    {coded({0, 1}, {"x", "y"}), coded({0, 1, 2}, {"y", "z", "y"})});
+  expect(Table::of({{"k", keys}}), {"k"}, rows, {{"x", 1}, {"y", 3}, {"z", 1}});
+
+  const auto hundred = [&](std::size_t first) {
+    return make_array("c/u", spell(100, [&](std::size_t i) { return prefix_text(first + i); }));
+  };
+  const Table wide = Table::of({{"k", Column(type_from("c/u"), {hundred(0), hundred(100)})}});
+  EXPECT_EQ(aggregate(wide, {"k"}, rows).rows(), 200);
+  expect(wide, {"k"}, rows);
+}
+
+TEST_P(Aggregation, BothZerosAreOneKey) {
+  const Table table = keyed(make_array("g", {-0.0, 0.0, 1.5}), make_array("g", {0.0, -0.0, 1.0}));
+  expect(table, {"k"}, of_v({count, count_distinct}), {{0.0, 2, 1}, {1.5, 1, 1}});
+  expect(table, {"v", "k"}, {{"n", count}}, {{0.0, 0.0, 2}, {1.0, 1.5, 1}});
+}
+
+TEST_P(Aggregation, ExtremesIgnoreRowOrderAndLeakNoStartValue) {
+  const Table table =
+      keyed(int64s({0, 0, 1, 1, 2, 3, 4}), make_array("g", {nan, 2.0, 2.0, nan, nan, -inf, null}));
+  expect(table, {"k"}, of_v({min, max}),
+         {{0, 2.0, nan}, {1, 2.0, nan}, {2, nan, nan}, {3, -inf, -inf}, {4, null, null}});
+  expect(keyed(int64s({0, 1}), int64s({INT64_MAX, INT64_MIN})), {"k"}, of_v({min, max}));
+}
+
+TEST_P(Aggregation, OnlyAFinalSumOverflows) {
+  const auto one_group = [](const char* format, const Values& values) {
+    return keyed(int64s(Values(values.size(), 0)), make_array(format, values));
+  };
+  const Table four = one_group("l", Values(4, std::int64_t{1} << 62));
+  expect(four, {"k"}, of_v({avg}), {{0, 0x1p62}});
+  expect_overflow(four);
+  expect(one_group("c", {100, 100, 100}), {"k"}, of_v({sum}), {{0, 300}});
+  Values terms = {-2, 1, INT64_MAX};
+  do {
+    expect(one_group("l", terms), {"k"}, of_v({sum}), {{0, INT64_MAX - 1}});
+  } while (std::next_permutation(terms.begin(), terms.end()));
+  expect_overflow(one_group("l", {INT64_MIN, -1}));
+
+  expect(one_group("L", {UINT64_MAX - 1, 1}), {"k"}, of_v({sum}), {{0, UINT64_MAX}});
+  expect_overflow(one_group("L", {UINT64_MAX, 1}));
+
+  Int128 nines = 0;
+  for (int digit = 0; digit < 38; ++digit) nines = nines * 10 + 9;
+  const Value most(nines), least(-nines);
+  expect(one_group("d:38,0", {most, most, most, least, least}), {"k"}, of_v({sum}), {{0, most}});
+  expect_overflow(one_group("d:38,0", {least, -1}));
+
+  constexpr double huge = 0x1.8p1023;
+  expect(one_group("g", {huge, huge}), {"k"}, of_v({avg, sum}), {{0, huge, inf}});
+  expect(one_group("g", {huge, huge, -huge}), {"k"}, of_v({sum}), {{0, huge}});
+}
+
+TEST_P(Aggregation, AnOrderedDictionaryComparesInItsOwnOrder) {
+  Array sizes = make_array("c/u", {"small", "medium", "large", null, "medium"});
+  sizes.type = dictionary_type(make_type("c"), make_type("u"), true);
+  const Table table = keyed(int64s({0, 0, 0, 1, 1}), sizes);
+  expect(table, {"k"}, of_v({min, max}), {{0, "small", "large"}, {1, "medium", "medium"}});
+  EXPECT_TRUE(same_type(*aggregate(table, {}, of_v({max})).column(0).type, *sizes.type));
+}
+
+TEST(Aggregate, CountsTheValuesOfAnyLayout) {
+  Random random(1);
+  for (const TypePtr& type : every_layout()) {
+    const Column column = random_column(type, {40, 0, 9}, random);
+    const auto nulls = std::ranges::count(spell_rows(column), "null");
+    EXPECT_EQ(rows_of(aggregate(Table::of({{"v", column}}), {}, of_v({count}))), Rows{{49 - nulls}})
+        << to_string(*type);
+  }
+}
+
+TEST(AggregatePhases, SettlingSplitsOneGroupAmongPartitions) {
+  Random random(2);
+  const auto column = [&](std::size_t keys) {
+    return int64s(draw({500, keys, dense, 0.1}, random));
+  };
+  const Table table = Table::of({{"k", column(2)}, {"v", column(40)}, {"w", column(70)}});
+  const Aggregates what = {
+      {"vs", count_distinct, "v"}, {"ws", count_distinct, "w"}, {"s", sum, "w"}};
+  const AggregatePhases phases(table.schema, {"k"}, what);
+  ASSERT_EQ(phases.key_columns(), 1);
+  ASSERT_EQ(phases.identity_columns(), 3);
+  Table partials = phases.partial(table.slice(0, 200));
+  append(partials, phases.partial(table.slice(200, 300)));
+  const Table merged = phases.merge(partials);
+  EXPECT_LE(merged.rows(), 3 * (41 + 71));
+  const Names names = names_of(merged);
+  EXPECT_EQ(distinct(merged, {names.begin(), names.begin() + 3}).rows(), merged.rows());
+
+  // No two merged rows agree on the identity columns, so any split of them is a partition.
+  Table settled = phases.settle(merged.slice(0, 100));
+  append(settled, phases.settle(merged.slice(100, merged.rows() - 100)));
+  EXPECT_LE(settled.rows(), 6);
+  EXPECT_EQ(sorted_rows(rows_of(phases.finish(phases.merge(settled)))),
+            sorted_rows(reference_aggregate(table, {"k"}, what)));
+  EXPECT_TRUE(throws<TypeError>([&] { phases.finish(table); }, {"partials"}));
+  EXPECT_TRUE(throws<TypeError>([&] { phases.partial(keyed(column(2), column(2))); }, {"'w'"}));
+}
+
+TEST(Aggregate, RefusesWhatItCannotDo) {
+  const Table table = keyed(int64s({1}), make_array("u", {"a"}));
+  EXPECT_TRUE(throws<TypeError>([&] { aggregate(table, {"k"}, of_v({sum})); }, {"'v'", "string"}));
+  EXPECT_TRUE(throws<KeyError>([&] { aggregate(table, {"x"}, of_v({min})); }, {"'x'"}));
+  EXPECT_TRUE(throws<ValueError>([&] { aggregate(table, {"k"}, {{"k", count}}); }, {"two", "'k'"}));
+  EXPECT_TRUE(throws<ValueError>([&] { aggregate(table, {"k"}, {{"s", sum}}); }, {"a column"}));
+  EXPECT_TRUE(throws<ValueError>([&] { aggregate(table, {}, {}); }));
+}
+
+}  // namespace
+}  // namespace rabbet::test
