@@ -6,6 +6,7 @@
 
 #include "core/layout.hpp"
 #include "cpu/keys/columns.hpp"
+#include "cpu/simd/dispatch.hpp"
 #include "kernels/value_hash.hpp"
 
 namespace rabbet::cpu {
@@ -15,7 +16,11 @@ namespace {
 class Fingerprints {
  public:
   Fingerprints(const Context& context, const Array& array, ValueHash hash)
-      : array_(array), reader_(array), hash_(hash), unit_(unit_residue(reader_.domain())) {
+      : loops_(simd_table(context)),
+        array_(array),
+        reader_(array),
+        hash_(hash),
+        unit_(unit_residue(reader_.domain())) {
     if (array.type->layout != Layout::dictionary || array.children[0].length > array.length) return;
     const Fingerprints values(context, array.children[0], hash);
     by_code_ = context.allocate<std::uint64_t>(array.children[0].length);
@@ -48,7 +53,7 @@ class Fingerprints {
     } else if (domain.kind == Domain::Kind::unsigned64) {
       each([=](std::size_t i) { return unsigned_fingerprint(words[i]); });
     } else if (domain.words == 1 && unit_ == 1) {
-      each([=](std::size_t i) { return residue(words[i]); });
+      loops_.residues(words, values.size, out);
     } else {
       each([&](std::size_t i) {
         return scaled_fingerprint([&](int w) { return values.words[w][i]; }, domain.words, unit_);
@@ -64,6 +69,7 @@ class Fingerprints {
     }
   }
 
+  const SimdTable& loops_;
   const Array& array_;
   ColumnReader reader_;
   ValueHash hash_;
@@ -74,21 +80,21 @@ class Fingerprints {
 /// Each row's partition. Adds each partition's rows to `counts`.
 Buffer<RowId> assign(const Context& context, const Batch& keys, ValueHash hash, std::size_t parts,
                      RowId* __restrict counts) {
+  const SimdTable& loops = simd_table(context);
   std::vector<Fingerprints> columns;
   for (const Array& array : keys.columns) columns.emplace_back(context, array, hash);
   const auto ids = context.allocate<RowId>(keys.rows);
   for_each_block(0, keys.rows, [&](std::size_t first, std::size_t count) {
-    std::uint64_t hashes[block_rows], fingerprints[block_rows];
-    std::fill_n(hashes, count, hash.start());
+    alignas(64) std::uint64_t hashes[block_rows], fingerprints[block_rows];
+    std::ranges::fill(hashes, hash.start());
     for (const Fingerprints& column : columns) {
       column.read(first, count, fingerprints);
-      for (std::size_t i = 0; i < count; ++i) hashes[i] = hash.extend(hashes[i], fingerprints[i]);
+      loops.extend_hashes(hash, fingerprints, count, hashes);
     }
     RowId* __restrict out = &ids[first];
-    for (std::size_t i = 0; i < count; ++i) {
-      out[i] = static_cast<RowId>(scale_hash(hashes[i], parts));
-      ++counts[out[i]];
-    }
+    loops.scale_hashes(hashes, count, static_cast<std::uint32_t>(parts), out);
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < count; ++i) ++counts[out[i]];
   });
   return ids;
 }

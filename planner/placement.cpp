@@ -16,9 +16,7 @@ using Names = std::vector<std::string>;
 /// A prepass reads every row once more, so it must save a good share of the bytes.
 constexpr double prepass_pays_below = 0.7;
 
-bool is_whole(const Distribution& distribution) {
-  return distribution.kind == Spread::single || distribution.kind == Spread::replicated;
-}
+bool is_whole(const Distribution& distribution) { return distribution.partitions == 1; }
 
 bool has(const Names& names, const std::string& name) {
   return std::ranges::find(names, name) != names.end();

@@ -14,6 +14,7 @@
 #include <xsimd/xsimd.hpp>
 
 #include "cpu/simd/hash_loops.hpp"
+#include "cpu/simd/partition_loops.hpp"
 #include "cpu/simd/search_loops.hpp"
 #include "cpu/simd/select_loops.hpp"
 #include "cpu/simd/table.hpp"
@@ -103,6 +104,9 @@ constexpr SimdTable make_table() {
       .select_bits = select_bits,
       .mark = mark,
       .mask_to_bits = mask_to_bits<Arch>,
+      .residues = residues,
+      .extend_hashes = extend_hashes,
+      .scale_hashes = scale_hashes,
   };
 }
 

@@ -8,6 +8,7 @@
 #include "kernels/direct.hpp"
 #include "kernels/ordering.hpp"
 #include "kernels/packing.hpp"
+#include "kernels/value_hash.hpp"
 #include "rabbet/buffer.hpp"
 
 namespace rabbet::cpu {
@@ -98,6 +99,12 @@ struct SimdTable {
   /// Writes whole 64-bit words.
   void (*mask_to_bits)(const std::uint8_t* mask, std::size_t size, bool wanted,
                        std::uint64_t* bits);
+
+  void (*residues)(const Word* words, std::size_t size, std::uint64_t* out);
+  void (*extend_hashes)(ValueHash hash, const std::uint64_t* fingerprints, std::size_t size,
+                        std::uint64_t* hashes);
+  void (*scale_hashes)(const std::uint64_t* hashes, std::size_t size, std::uint32_t parts,
+                       RowId* ids);
 
   template <int Words>
   const HashLoops<Words>& hash() const {

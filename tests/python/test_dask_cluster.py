@@ -117,6 +117,26 @@ def test_a_join_of_frames_hashed_alike_moves_no_rows(client):
     assert (sent, len(second)) == (0, 66_667)
 
 
+def test_a_replica_is_indexed_once_on_each_worker(client):
+    def indexes():
+        return {
+            id(index)
+            for each in rabbet.dask._broadcast._indexes.values()
+            for index in each.values()
+        }
+
+    # Dask would otherwise drop a copy that lies idle between the joins.
+    client.amm.stop()
+    copy, rows = rabbet.dask.replicate(numbers(100)).persist(), cut(numbers(500), 2)
+    hashed = partition_by(rows, "v", 6).persist()
+    wait(hashed)
+    assert len(join(hashed, copy, "k")) == 100
+    first = client.run(indexes)
+    assert len(join(hashed, copy, "k", how="anti")) == 400
+    assert all(found and found <= first[worker] for worker, found in client.run(indexes).items())
+    client.amm.start()
+
+
 def test_tasks_keep_to_their_share_of_a_worker(client):
     options = client.submit(Share.of({}).options).result()
     assert options["threads"] == 1

@@ -86,6 +86,15 @@ def test_set_operations(name, all):
     assert_same(operation(*hashed, all, placement="local"), expected)
 
 
+@pytest.mark.parametrize(
+    ("values", "dtypes"), [([1, 2, 3], ["int8", "int64"]), (["a", N, "c"], ["string", "str"])]
+)
+def test_a_union_of_unknown_categories_can_be_collected(values, dtypes):
+    a, b = (cut(pd.DataFrame({"k": pd.Series(values, dtype=dtype)}), 3) for dtype in dtypes)
+    result = rabbet.dask.union(a.astype("category"), b, all=True).compute()
+    assert rows(result) == [(value,) for value in values * 2]
+
+
 @pytest.mark.parametrize(("count", "k", "offset"), [(1, 5, 0), (4, 7, 30), (18, 300, 2), (3, 0, 0)])
 def test_top_k_is_stable(sales, count, k, offset):
     arguments = (["kind", "shop"], k, offset, [True, False])

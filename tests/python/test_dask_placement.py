@@ -1,6 +1,8 @@
 """Which placement a join gets, and what results know of their distribution."""
 
+import gc
 import pickle
+import weakref
 
 import numpy as np
 import pandas as pd
@@ -47,6 +49,24 @@ def test_filtering_by_the_small_sides_keys_keeps_the_result(how, nulls_equal):
     )
 
 
+def test_a_broadcast_side_is_built_once_and_then_freed(monkeypatch):
+    built = []
+
+    def build(*arguments, **options):
+        index = rabbet.Index(*arguments, **options)
+        built.append(weakref.ref(index))
+        return index
+
+    monkeypatch.setattr("rabbet.dask._broadcast.Index", build)
+    left, right = (cut(table(rows) ** 3, 2) for rows in (50_000, 5_000))
+    result = join(left, right, "k", how="left", placement="broadcast")
+    with rabbet.profile() as plans:
+        assert len(result) == 50_000
+    assert [plan.strategy for plan in plans[-2:]] == ["index", "index"]
+    gc.collect()
+    assert [index() for index in built] == [None]
+
+
 def test_a_semi_join_broadcasts_distinct_keys():
     plan = explain(cut(table(3000), 3), cut(table(9000, keys=10), 3), "k", how="semi")
     assert (plan.placement, plan.routes[1].distinct) == ("broadcast", True)
@@ -75,6 +95,7 @@ def test_only_frames_hashed_alike_are_local():
     by_k, by_v = partition_by(frame, "k"), partition_by(frame, "v")
     by_both = partition_by(frame, ["k", "v"])
     assert explain(by_k, by_k, ["v", "k"]).placement == "local"
+    assert explain(partition_by(frame, "v", 1), table(5), "k", how="full").placement == "local"
     assert partition_by(by_k, "k") is by_k
     assert moves(explain(by_k, frame, "k", how="full")) == ["local", "shuffle"]
     for left, right, on in [
@@ -110,6 +131,7 @@ def test_the_wrapper_is_immutable_and_passes_the_rest_to_dask():
         hashed["k"] = 0
     with pytest.raises(AttributeError):
         hashed.columns = ["v", "k"]
+    assert list(hashed) == list(hashed.columns) == ["k", "v"]
     assert hashed["k"].sum().compute() == 45
     assert len(pickle.loads(pickle.dumps(hashed))) == 10
     assert hashed.compute().index.equals(pd.RangeIndex(10))

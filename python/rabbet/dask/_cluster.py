@@ -13,6 +13,7 @@ from distributed.system import MEMORY_LIMIT
 
 from rabbet import _core, _errors
 from rabbet._options import RunOptions, run_options
+from rabbet._system import release_memory
 from rabbet.dask._graph import Parts, new_name
 from rabbet.dask._plan import Distribution, Placement
 
@@ -21,6 +22,7 @@ SEED = 0x6461736B
 
 # Dask pauses a worker at 80% of its memory, and lets results fill 60% before it spills them.
 _WORKING_SHARE = 0.2
+_CROWDED_SHARE = 0.5
 # A broadcast side is held as it came, and again with its index.
 _BROADCAST_SHARE = 0.05
 
@@ -31,6 +33,13 @@ UNMOVED = "split-shuffle"
 def _client() -> Any:
     try:
         return default_client()
+    except ValueError:
+        return None
+
+
+def _worker() -> Any:
+    try:
+        return get_worker()
     except ValueError:
         return None
 
@@ -75,13 +84,20 @@ class Share:
 
     def options(self) -> RunOptions:
         """Call this in the task."""
-        try:
-            worker = get_worker()
-        except ValueError:
+        if (worker := _worker()) is None:
             return {"memory_limit": int(MEMORY_LIMIT * _WORKING_SHARE / CPU_COUNT), **self.given}
         memory = (worker.memory_manager.memory_limit or MEMORY_LIMIT) * _WORKING_SHARE
         # Each of a worker's threads may be running a task.
         return {"threads": 1, "memory_limit": int(memory / worker.state.nthreads), **self.given}
+
+
+def return_idle_memory(result: Any) -> Any:
+    """Ends a task. Dask cannot spill the pages that rabbet keeps for its next call."""
+    worker = _worker()
+    limit = worker and worker.memory_manager.memory_limit
+    if limit and worker.monitor.get_process_memory() > limit * _CROWDED_SHARE:
+        release_memory()
+    return result
 
 
 def persist(parts: Parts, distribution: Distribution) -> Parts:

@@ -120,7 +120,7 @@ def conform(frame: Any, meta: Any) -> Any:
 
 def _cast(column: Any, dtype: Any, name: str) -> Any:
     if has_unknown_categories(dtype):
-        return column if is_categorical(column.dtype) else column.astype("category")
+        return _with_plain_categories(pd.Series(column).astype("category"), dtype)
     if column.dtype == dtype:
         return column
     try:
@@ -137,6 +137,17 @@ def _cast(column: Any, dtype: Any, name: str) -> Any:
         f"column {name!r} is declared as {dtype}, but a partition has {column.dtype} values that "
         f"{dtype} cannot hold; give Dask the right `meta`, or cast the column"
     )
+
+
+def _with_plain_categories(column: Any, declared: Any) -> Any:
+    """Dask unites partitions' categories only if they have one dtype."""
+    found = column.cat.categories
+    if found.inferred_type == "string":
+        found = found.astype(declared.categories.dtype)
+    elif found.inferred_type == "integer" and len(found) and found.max() < 2**63:
+        found = found.astype(np.int64)
+    dtype = pd.CategoricalDtype(found, column.cat.ordered)
+    return pd.Series(pd.Categorical.from_codes(column.cat.codes, dtype=dtype, validate=False))
 
 
 def concat(*frames: Any) -> Any:

@@ -112,7 +112,8 @@ def _move(job: _Job, at: int) -> Parts:
     if route.movement == "broadcast":
         if route.distinct:
             return _broadcast.gather_distinct(parts, own.compared, share)
-        return _broadcast.gather(parts)
+        is_replica = job.tables[at].distribution.kind == "replicated"
+        return parts if is_replica else _broadcast.gather(parts)
     if route.validated_apart:
         parts = parts.map(_first, _validate(job, at))
     if route.filtered:

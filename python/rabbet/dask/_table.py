@@ -1,6 +1,6 @@
 """A Dask DataFrame together with what is known of where its rows are."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -57,6 +57,9 @@ class DistributedFrame:
 
     def __getitem__(self, key: object) -> Any:
         return self.frame[key]
+
+    def __iter__(self) -> Iterator[Any]:
+        yield from self.meta
 
     def __len__(self) -> int:
         return sum(self.parts.map(len).compute("rabbet-count"))
@@ -115,5 +118,5 @@ def result_of(
 ) -> DistributedFrame:
     """An operation's result, whose partitions all have the columns of `meta`."""
     sources = {id(each): each for table in inputs for each in table.sources or (table,)}
-    parts = parts.map(_frames.conform, meta=meta).named(step)
+    parts = parts.map(_frames.conform, meta=meta).map(_cluster.return_idle_memory).named(step)
     return DistributedFrame(parts, meta, distribution, tuple(sources.values()))

@@ -10,6 +10,7 @@
 #include "kernels/bucket.hpp"
 #include "kernels/value_hash.hpp"
 #include "rabbet/error.hpp"
+#include "rabbet/system.hpp"
 #include "tests/cpp/support/random_keys.hpp"
 
 namespace rabbet::test {
@@ -109,6 +110,21 @@ TEST(Partition, AgreesOnSeveralColumns) {
             places({make_array("C", {0, 2}), make_array("vu", {null, "x"})}));
   const Places swapped = places({int64s({1, 2}), int64s({2, 1})});
   EXPECT_NE(swapped[0], swapped[1]);
+}
+
+TEST(Partition, AgreesOnEveryInstructionSet) {
+  Random random(2);
+  const Values keys = draw({1100, 900}, random);
+  const ValueHash hash(5);
+  for (const Simd simd : instruction_sets()) {
+    const auto tables = partition(key_table({int64s(keys)}), {}, 7, {5, {.simd = simd}});
+    for (std::size_t part = 0; part < tables.size(); ++part) {
+      for (const Value& key : values_of(tables[part].column(0))) {
+        const std::uint64_t fingerprint = residue(static_cast<Word>(key.integer()));
+        ASSERT_EQ(scale_hash(hash.extend(hash.start(), fingerprint), 7), part) << to_string(simd);
+      }
+    }
+  }
 }
 
 TEST(Partition, KeepsEveryRowAtAnyCount) {
