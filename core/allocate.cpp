@@ -19,17 +19,18 @@ constexpr std::size_t least_pooled_bytes = std::size_t{32} << 10;
 
 class Allocation {
  public:
-  Allocation(BudgetPtr budget, std::size_t bytes)
-      : budget_(std::move(budget)), size_(round_up(bytes + allocation_padding, alignment)) {
-    if (pooled()) size_ = round_up(size_, PagePool::grain);
+  Allocation(BudgetPtr budget, std::size_t usable, bool pooled)
+      : budget_(std::move(budget)),
+        size_(round_up(usable, pooled ? PagePool::grain : alignment)),
+        pooled_(pooled) {
     budget_->charge(size_);
-    base_ = pooled() ? PagePool::instance().acquire(size_, budget_->available())
-                     : static_cast<std::byte*>(std::malloc(size_ + alignment));
+    base_ = pooled_ ? PagePool::instance().acquire(size_, budget_->available())
+                    : static_cast<std::byte*>(std::malloc(size_ + alignment));
     if (base_ == nullptr) {
       budget_->refund(size_);
-      throw MemoryError("the system refused to allocate " + format_bytes(bytes));
+      const std::string message = "the system has no memory left for " + format_bytes(usable);
+      throw LimitReached(message);
     }
-    const std::size_t usable = bytes + allocation_padding;
     ASAN_UNPOISON_MEMORY_REGION(data(), usable);
     ASAN_POISON_MEMORY_REGION(data() + usable, size_ - usable);
   }
@@ -38,7 +39,7 @@ class Allocation {
   Allocation& operator=(const Allocation&) = delete;
 
   ~Allocation() {
-    if (pooled()) {
+    if (pooled_) {
       ASAN_UNPOISON_MEMORY_REGION(base_, size_);
       PagePool::instance().release(base_, size_);
     } else {
@@ -51,19 +52,31 @@ class Allocation {
   std::byte* data() const { return base_ + -reinterpret_cast<std::uintptr_t>(base_) % alignment; }
 
  private:
-  bool pooled() const { return size_ >= least_pooled_bytes; }
-
   BudgetPtr budget_;
   std::size_t size_;
+  bool pooled_;
   std::byte* base_ = nullptr;
 };
+
+Buffer<std::byte> make_buffer(const BudgetPtr& budget, std::size_t bytes, std::size_t padding,
+                              bool pooled) {
+  auto allocation = std::make_shared<Allocation>(budget, bytes + padding, pooled);
+  std::byte* data = allocation->data();
+  return {data, bytes, std::move(allocation)};
+}
 
 }  // namespace
 
 Buffer<std::byte> allocate_bytes(const BudgetPtr& budget, std::size_t bytes) {
-  auto allocation = std::make_shared<Allocation>(budget, bytes);
-  std::byte* data = allocation->data();
-  return {data, bytes, std::move(allocation)};
+  return make_buffer(budget, bytes, allocation_padding, bytes >= least_pooled_bytes);
+}
+
+Buffer<std::byte> allocate_pages(const BudgetPtr& budget, std::size_t bytes) {
+  return make_buffer(budget, bytes, 0, bytes >= PagePool::grain);
+}
+
+void detach(MemoryBudget& budget) {
+  if (budget.parent_) std::exchange(budget.parent_, nullptr)->refund(budget.used());
 }
 
 std::size_t MemoryBudget::available() const {
@@ -75,8 +88,8 @@ void MemoryBudget::charge(std::size_t bytes) {
   std::size_t before = used();
   do {
     if (bytes > limit_ - before) {
-      throw MemoryError("allocating " + format_bytes(bytes) + " with " + format_bytes(before) +
-                        " in use would pass the memory limit of " + format_bytes(limit_));
+      throw LimitReached("allocating " + format_bytes(bytes) + " with " + format_bytes(before) +
+                         " in use would pass the memory limit of " + format_bytes(limit_));
     }
   } while (!used_.compare_exchange_weak(before, before + bytes, std::memory_order_relaxed));
   try {

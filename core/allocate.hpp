@@ -8,17 +8,30 @@
 #include <vector>
 
 #include "rabbet/buffer.hpp"
+#include "rabbet/error.hpp"
 #include "rabbet/memory.hpp"
 
 namespace rabbet {
 
 using BudgetPtr = std::shared_ptr<MemoryBudget>;
 
+/// A budget or the system refused memory. Work that holds less at once may still succeed.
+struct LimitReached : MemoryError {
+  using MemoryError::MemoryError;
+};
+
+/// Takes what a budget holds off its parent's account. No other thread may be using the budget.
+void detach(MemoryBudget& budget);
+
 /// Vector loops may read and write this many bytes past the end of any allocation.
 inline constexpr std::size_t allocation_padding = 64;
 
 /// Uninitialised host memory, aligned to 64 bytes and charged to `budget` until it is freed.
 Buffer<std::byte> allocate_bytes(const BudgetPtr& budget, std::size_t bytes);
+
+/// Like `allocate_bytes`, without padding. Whole pages come from the pool, however few they are:
+/// the C library would keep thousands of small blocks long after they are freed.
+Buffer<std::byte> allocate_pages(const BudgetPtr& budget, std::size_t bytes);
 
 template <class T>
 Buffer<T> allocate(const BudgetPtr& budget, std::size_t count) {

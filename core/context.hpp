@@ -5,6 +5,7 @@
 #include <stop_token>
 
 #include "core/allocate.hpp"
+#include "core/monitor.hpp"
 #include "rabbet/error.hpp"
 #include "rabbet/options.hpp"
 
@@ -17,7 +18,9 @@ struct Context {
   std::size_t threads = 0;  ///< 0 means every core.
   std::optional<Simd> simd = {};
   std::stop_token stop = {};
-  Location home = Location::host;  ///< Where the caller gets its result.
+  Location home = Location::host;          ///< Where the caller gets its result.
+  std::shared_ptr<Monitor> monitor = {};   ///< Null if nobody asked for progress.
+  std::size_t most_batch_rows = max_rows;  ///< Lower where memory is short.
 
   template <class T>
   Buffer<T> allocate(std::size_t count) const {
@@ -33,7 +36,13 @@ struct Context {
 
   void check_stop() const {
     if (stop.stop_requested()) throw Cancelled("the call was cancelled");
+    if (monitor) monitor->poll();
   }
+
+  // As in `Monitor`.
+  void expect(std::uint64_t rows) const { monitor ? monitor->expect(rows) : void(); }
+  void advance(std::uint64_t rows) const { monitor ? monitor->advance(rows) : void(); }
+  void spilled(std::uint64_t bytes) const { monitor ? monitor->spilled(bytes) : void(); }
 };
 
 }  // namespace rabbet

@@ -228,6 +228,19 @@ class Operators {
   virtual PartitionedRows partition(const Context&, const Batch& keys, std::size_t parts,
                                     std::uint64_t seed) const = 0;
 
+  // For rows that spill. Their numbers in their input have 64 bits.
+
+  /// Like `gather`, but a result points into nothing else, an ordered dictionary apart.
+  virtual std::unique_ptr<ColumnGather> compact_gather(const Context&, Column) const = 0;
+  /// `first`, `first + 1`, ..., as a `uint64` column in working memory.
+  virtual Array row_numbers(const Context&, std::uint64_t first, std::size_t count) const = 0;
+  /// Each number less `base`, which must leave a `RowId`. NULL gives `no_row`.
+  virtual Selection rows_from(const Context&, const Array& numbers, std::uint64_t base) const = 0;
+  /// Sends each row to part `(number - base) >> shift`. Runs on the calling thread.
+  virtual PartitionedRows partition_numbers(const Context&, const Array& numbers,
+                                            std::uint64_t base, int shift,
+                                            std::size_t parts) const = 0;
+
   /// One value of a key column, as a message shows it.
   virtual std::string describe(const Column&, RowId row) const = 0;
 

@@ -60,6 +60,8 @@ std::byte* PagePool::acquire(std::size_t bytes, std::size_t idle_limit) {
     remove(run, size);
   } else {
     trim(idle_limit);
+    // The system would grant the pages, and kill the process once they were used.
+    if (size + total_memory() / 50 > available_memory()) return nullptr;
     run = map_huge_pages(size);
     if (run == nullptr) return nullptr;
   }

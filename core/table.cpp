@@ -202,6 +202,23 @@ Table Table::borrowed() const {
   return table;
 }
 
+void check_batch(const Schema& schema, const Batch& batch) {
+  if (batch.columns.size() != schema.fields.size()) {
+    throw ValueError("a batch has " + std::to_string(batch.columns.size()) +
+                     " columns, but its stream has " + std::to_string(schema.fields.size()));
+  }
+  for (std::size_t c = 0; c < batch.columns.size(); ++c) {
+    const Field& field = schema.fields[c];
+    if (batch.columns[c].length != batch.rows) {
+      throw ValueError("column " + quote(field.name) + " is not as long as its batch");
+    }
+    if (!same_type(*batch.columns[c].type, *field.type)) {
+      throw TypeError("column " + quote(field.name) + " (" + to_string(*field.type) +
+                      ") has a batch of type " + to_string(*batch.columns[c].type));
+    }
+  }
+}
+
 BatchStream BatchStream::of(Table table) {
   auto next = [batches = std::move(table.batches), at = std::size_t{0}]() mutable {
     return at < batches.size() ? std::optional(std::move(batches[at++])) : std::nullopt;

@@ -137,6 +137,17 @@ Array to_booleans(const Context& context, const Mask& values, const Mask& unknow
           {},   own_all({valid.owner(), bits.owner()})};
 }
 
+Selection rows_from(const Context& context, const Array& numbers, std::uint64_t base) {
+  const auto rows = context.allocate<RowId>(numbers.length);
+  std::ranges::transform(numbers.values<std::uint64_t>(), rows.data(),
+                         [=](std::uint64_t number) { return static_cast<RowId>(number - base); });
+  const void* validity = numbers.buffers[0];
+  for (std::size_t i = 0; validity != nullptr && i < rows.size(); ++i) {
+    rows[i] |= RowId{get_bit(validity, numbers.offset + i)} - 1;
+  }
+  return Selection::list(rows, validity != nullptr);
+}
+
 void write_rows(const Context& context, const Selection& rows, RowId base,
                 const Buffer<RowId>& out) {
   parallel_ranges(context, rows.size, step, [&](std::size_t first, std::size_t count) {

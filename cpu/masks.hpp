@@ -21,6 +21,7 @@ Mask null_mask(const Context& context, const Column& column);
 void unite_masks(const Context& context, const Mask& into, const Mask& other);
 void invert_mask(const Context& context, const Mask& mask);
 Array to_booleans(const Context& context, const Mask& values, const Mask& unknown);
+Selection rows_from(const Context& context, const Array& numbers, std::uint64_t base);
 void write_rows(const Context& context, const Selection& rows, RowId base,
                 const Buffer<RowId>& out);
 

@@ -1,6 +1,7 @@
 #include "cpu/operators.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "cpu/aggregate/reductions.hpp"
@@ -54,6 +55,24 @@ class CpuOperators final : public Operators {
   PartitionedRows partition(const Context& context, const Batch& keys, std::size_t parts,
                             std::uint64_t seed) const override {
     return partition_rows(context, keys, parts, seed);
+  }
+  std::unique_ptr<ColumnGather> compact_gather(const Context& context,
+                                               Column column) const override {
+    return make_gather(context, std::move(column), Dictionaries::used);
+  }
+  Array row_numbers(const Context& context, std::uint64_t first, std::size_t count) const override {
+    const auto numbers = context.allocate<std::uint64_t>(count);
+    std::iota(numbers.begin(), numbers.end(), first);
+    return Array::of(numbers);
+  }
+  Selection rows_from(const Context& context, const Array& numbers,
+                      std::uint64_t base) const override {
+    return cpu::rows_from(context, numbers, base);
+  }
+  PartitionedRows partition_numbers(const Context& context, const Array& numbers,
+                                    std::uint64_t base, int shift,
+                                    std::size_t parts) const override {
+    return cpu::partition_numbers(context, numbers, base, shift, parts);
   }
   std::string describe(const Column& column, RowId row) const override {
     return describe_value(column, row);

@@ -99,20 +99,41 @@ Buffer<RowId> assign(const Context& context, const Batch& keys, ValueHash hash, 
   return ids;
 }
 
-}  // namespace
-
-PartitionedRows partition_rows(const Context& context, const Batch& keys, std::size_t parts,
-                               std::uint64_t seed) {
-  PartitionedRows out{context.allocate<RowId>(keys.rows), context.allocate<RowId>(parts + 1)};
+/// `assign(counts)` gives each row's partition, and adds each partition's rows to `counts`.
+PartitionedRows sort_by_partition(const Context& context, std::size_t size, std::size_t parts,
+                                  FunctionRef<Buffer<RowId>(RowId*)> assign) {
+  PartitionedRows out{context.allocate<RowId>(size), context.allocate<RowId>(parts + 1)};
   std::ranges::fill(out.starts, 0);
   RowId* __restrict cursors = out.starts.data() + 1;  // Each ends at the next partition's start.
-  const auto ids = assign(context, keys, ValueHash(seed), parts, cursors);
+  const auto ids = assign(cursors);
   std::exclusive_scan(cursors, cursors + parts, cursors, RowId{0});
   RowId* __restrict rows = out.rows.data();
   RowId row = 0;
 #pragma GCC unroll 4
   for (const RowId id : ids) rows[cursors[id]++] = row++;
   return out;
+}
+
+}  // namespace
+
+PartitionedRows partition_rows(const Context& context, const Batch& keys, std::size_t parts,
+                               std::uint64_t seed) {
+  return sort_by_partition(context, keys.rows, parts, [&](RowId* counts) {
+    return assign(context, keys, ValueHash(seed), parts, counts);
+  });
+}
+
+PartitionedRows partition_numbers(const Context& context, const Array& numbers, std::uint64_t base,
+                                  int shift, std::size_t parts) {
+  return sort_by_partition(context, numbers.length, parts, [&](RowId* counts) {
+    const auto ids = context.allocate<RowId>(numbers.length);
+    RowId* id = ids.data();
+    for (const std::uint64_t number : numbers.values<std::uint64_t>()) {
+      *id = static_cast<RowId>((number - base) >> shift);
+      ++counts[*id++];
+    }
+    return ids;
+  });
 }
 
 }  // namespace rabbet::cpu

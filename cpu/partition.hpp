@@ -12,4 +12,8 @@ namespace rabbet::cpu {
 PartitionedRows partition_rows(const Context& context, const Batch& keys, std::size_t parts,
                                std::uint64_t seed);
 
+/// As `Operators::partition_numbers`.
+PartitionedRows partition_numbers(const Context& context, const Array& numbers, std::uint64_t base,
+                                  int shift, std::size_t parts);
+
 }  // namespace rabbet::cpu

@@ -6,6 +6,7 @@
 #include "exec/aggregate/grouped.hpp"
 #include "exec/batches.hpp"
 #include "exec/distinct.hpp"
+#include "exec/spill/grouped.hpp"
 
 namespace rabbet {
 namespace {
@@ -103,8 +104,17 @@ Result run_aggregate(const Engine& engine, const AggregateSpec& spec, AggregateP
 
 Result aggregate(const Table& table, const std::vector<std::string>& by,
                  const std::vector<Aggregate>& aggregates, const RunOptions& options) {
-  return run_call(bind_aggregate(table.schema, by, aggregates), AggregatePhase::whole, table,
-                  options);
+  const AggregateSpec spec = bind_aggregate(table.schema, by, aggregates);
+  Call call(options.hints, options.resources, Locations::of(table));
+  const auto whole = [&] {
+    return call.finish(
+        run_aggregate(call.engine(), spec, AggregatePhase::whole, table, options.hints));
+  };
+  return call.run(table.rows(), whole, [&] {
+    return collect_call(call, [&](const Room& room) {
+      return streamed_aggregate(room, table, by, aggregates, options.hints);
+    });
+  });
 }
 
 AggregatePhases::AggregatePhases(const Schema& input, const std::vector<std::string>& by,

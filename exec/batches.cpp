@@ -70,6 +70,7 @@ void for_each_batch(const Engine& engine, const Table& table,
   engine.ops.for_each(engine.context, tasks.size(), [&](std::size_t i) {
     const Task& task = tasks[i];
     const Batch* first = &table.batches[task.batch];
+    engine.context.advance(task.rows);
     if (task.rows == first->rows) return use(*first, task.first_row);
     if (task.batches == 1) return use(first->slice(task.offset, task.rows), task.first_row);
     // The united batch may be shared with the result, so it is charged as one.

@@ -1,5 +1,6 @@
 #include "exec/call.hpp"
 
+#include <algorithm>
 #include <memory>
 #include <string>
 #include <utility>
@@ -23,6 +24,7 @@ Context make_context(const Hints& hints, const Resources& resources, Location ho
   Context context{std::move(working), std::move(machine), resources.threads,
                   hints.simd,         resources.stop,     home};
   context.simd = cpu::chosen_simd(context);
+  if (resources.on_progress) context.monitor = std::make_shared<Monitor>(resources.on_progress);
   context.check_stop();
   return context;
 }
@@ -34,20 +36,30 @@ Machine Engine::machine() const {
   return {ops.backend(), ops.workers(context), caches.near, caches.shared};
 }
 
-Call::Call(const Hints& hints, const Resources& resources, Locations inputs)
+Call::Call(const Hints& hints, const Resources& resources, Locations inputs, bool streamed)
     : resources_(resources),
       engine_{choose_operators(hints, inputs), make_context(hints, resources, inputs.first)},
-      device_work_(begin_device_work(engine_.ops, resources)) {}
+      device_work_(begin_device_work(engine_.ops, resources)) {
+  if (resources.budget) lease_.emplace(resources.budget, !streamed);
+}
+
+// The other half of the machine's memory is for the result, and for whoever reads it.
+std::size_t Call::reserve_memory() {
+  const Context& context = engine_.context;
+  const std::size_t wanted = std::min(context.working->limit(), context.results->available() / 2);
+  return lease_ ? lease_->reserve(context, wanted) : wanted;
+}
 
 Plan Call::finish(Plan plan, std::uint64_t rows) const {
   plan.executed = true;
   plan.rows = rows;
   plan.seconds = stopwatch_.seconds();
-  plan.peak_bytes = engine_.context.working->peak();
+  plan.peak_bytes = std::max(plan.peak_bytes, engine_.context.working->peak());
   Step& root = plan.steps.front();
   root.rows = rows;
   root.seconds = plan.seconds;
   root.bytes = plan.peak_bytes;
+  if (engine_.context.monitor) engine_.context.monitor->finish();
   if (resources_.on_plan) resources_.on_plan(plan);
   return plan;
 }

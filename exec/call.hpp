@@ -1,9 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
+#include <optional>
 
 #include "core/context.hpp"
+#include "core/lease.hpp"
 #include "core/operators.hpp"
 #include "exec/device.hpp"
 #include "planner/statistics.hpp"
@@ -28,6 +31,10 @@ struct Engine {
 
   /// For a step whose result is not the call's.
   Engine intermediate() const { return {ops, context.intermediate()}; }
+  /// The batch size that suits an input of this many rows.
+  std::size_t batch_rows(std::uint64_t rows) const {
+    return std::min(ops.batch_rows(context, rows), context.most_batch_rows);
+  }
   Machine machine() const;
 };
 
@@ -35,10 +42,31 @@ struct Engine {
 class Call {
  public:
   /// Throws `ValueError` for a backend or instruction set that cannot be used. An input on the
-  /// device selects the device's backend, and results go where the first input lies.
-  Call(const Hints& hints, const Resources& resources, Locations inputs = {});
+  /// device selects the device's backend, and results go where the first input lies. A `streamed`
+  /// call pauses whenever its reader does.
+  Call(const Hints& hints, const Resources& resources, Locations inputs = {},
+       bool streamed = false);
 
   const Engine& engine() const { return engine_; }
+  const Resources& resources() const { return resources_; }
+
+  /// The working memory that a call which spills can count on until it ends.
+  std::size_t reserve_memory();
+
+  /// Returns `in_memory()`, or `spilling()` if that gives nothing or reaches a limit. The inputs
+  /// have `rows` in all.
+  template <class InMemory, class Spilling>
+  auto run(std::uint64_t rows, InMemory in_memory, Spilling spilling) {
+    const Context& context = engine_.context;
+    context.expect(rows);
+    try {
+      if (std::optional value = in_memory()) return std::move(*value);
+    } catch (const LimitReached&) {
+      // What the attempt held has been freed.
+    }
+    if (context.monitor) context.monitor->restart();
+    return spilling();
+  }
 
   /// Adds the measured totals to the plan and its first step, and reports it.
   Plan finish(Plan plan, std::uint64_t rows) const;
@@ -49,7 +77,8 @@ class Call {
   Stopwatch stopwatch_;
   const Resources& resources_;
   Engine engine_;
-  Owner device_work_;  ///< Waits, when it goes, for whatever the call left running.
+  Owner device_work_;           ///< Waits, when it goes, for whatever the call left running.
+  std::optional<Lease> lease_;  ///< Of a shared budget.
 };
 
 /// Throws `OverflowError` if `RowId` cannot address the table, which messages call `role`.

@@ -5,7 +5,9 @@
 
 #include "core/types.hpp"
 #include "exec/batches.hpp"
+#include "exec/groups.hpp"
 #include "exec/profiled_keys.hpp"
+#include "exec/spill/grouped.hpp"
 #include "rabbet/distinct.hpp"
 
 namespace rabbet {
@@ -26,13 +28,15 @@ DistinctRows find_distinct(const Engine& engine, const Table& keys, const Hints&
 }
 
 Result distinct(const Table& table, const std::vector<std::string>& on, const RunOptions& options) {
-  const Call call(options.hints, options.resources, Locations::of(table));
-  auto [rows, plan] =
-      find_distinct(call.engine(), table.select(bind_keys(table.schema, on)), options.hints);
-  plan.steps.push_back(
-      {.depth = 1, .label = "Scan", .estimated_rows = table.rows(), .rows = table.rows()});
-  Table firsts = deliver(call.engine().context, take_rows(call.engine(), table, rows));
-  return {std::move(firsts), call.finish(std::move(plan), rows.size)};
+  const auto keys = bind_keys(table.schema, on);
+  Call call(options.hints, options.resources, Locations::of(table));
+  const auto whole = [&] {
+    auto [rows, plan] = find_distinct(call.engine(), table.select(keys), options.hints);
+    plan.steps.push_back(scan_step(table.rows()));
+    return call.finish({take_rows(call.engine(), table, rows), std::move(plan)});
+  };
+  return call.run(table.rows(), whole,
+                  [&] { return bounded_distinct(call, table, keys, options.hints); });
 }
 
 }  // namespace rabbet

@@ -12,6 +12,7 @@
 #include "exec/distinct.hpp"
 #include "exec/groups.hpp"
 #include "exec/join/existence.hpp"
+#include "exec/spill/grouped.hpp"
 
 namespace rabbet {
 namespace {
@@ -134,8 +135,15 @@ Result run_set_operation(const Engine& engine, SetOperation operation, const Tab
 
 Result set_operation(SetOperation operation, const Table& a, const Table& b, bool all,
                      const RunOptions& options) {
-  const Call call(options.hints, options.resources, Locations::of(a, b));
-  return call.finish(run_set_operation(call.engine(), operation, a, b, all, options.hints));
+  Call call(options.hints, options.resources, Locations::of(a, b));
+  const auto whole = [&] {
+    return call.finish(run_set_operation(call.engine(), operation, a, b, all, options.hints));
+  };
+  return call.run(a.rows() + b.rows(), whole, [&] {
+    return collect_call(call, [&](const Room& room) {
+      return streamed_set_operation(room, operation, a, b, all, options.hints);
+    });
+  });
 }
 
 }  // namespace rabbet

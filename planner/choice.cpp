@@ -9,12 +9,6 @@
 namespace rabbet::planner {
 namespace {
 
-bool allows_strategy(const Hints& hints, Strategy strategy) {
-  return hints.strategy.value_or(strategy) == strategy &&
-         std::ranges::count(hints.exclude, strategy) == 0 &&
-         (hints.bloom_filter != true || strategy == Strategy::hash);
-}
-
 /// Why hints that refused no candidate still left none.
 std::string contradiction(const Hints& hints, const std::string& operation) {
   if (hints.strategy && std::ranges::count(hints.exclude, *hints.strategy) > 0) {
@@ -31,6 +25,12 @@ std::string contradiction(const Hints& hints, const std::string& operation) {
 }
 
 }  // namespace
+
+bool allows_strategy(const Hints& hints, Strategy strategy) {
+  return hints.strategy.value_or(strategy) == strategy &&
+         std::ranges::count(hints.exclude, strategy) == 0 &&
+         (hints.bloom_filter != true || strategy == Strategy::hash);
+}
 
 bool may_hash(const Hints& hints) { return allows_strategy(hints, Strategy::hash); }
 

@@ -12,6 +12,8 @@ namespace rabbet::planner {
 /// Whether inputs of this many rows in all take less time to hash than to profile.
 constexpr bool is_tiny(std::uint64_t rows) { return rows <= 8192; }
 
+bool allows_strategy(const Hints& hints, Strategy strategy);
+
 /// Whether the hints leave a hash table as the choice for tiny inputs, which then need no profile.
 bool may_hash(const Hints& hints);
 

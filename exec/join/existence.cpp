@@ -101,12 +101,17 @@ void LeftMarker::add(const Batch& right) {
   });
 }
 
+bool LeftMarker::complete() const {
+  return marked_ >= table_->keys() ||
+         (!conditions_.empty() && engine_.ops.count(engine_.context, marks_) == marks_.size());
+}
+
 Mask LeftMarker::finish() const {
   return conditions_.empty() ? table_->marked_rows(engine_.context, marks_) : marks_;
 }
 
-void emit_existence(const Engine& engine, JoinKind kind, const Batch& left, std::size_t first_row,
-                    const Mask& matched, const Mask& unknown, RowSink& sink) {
+Piece existence_piece(const Engine& engine, JoinKind kind, const Batch& left, std::size_t first_row,
+                      const Mask& matched, const Mask& unknown) {
   Piece piece{{first_row, 0},
               {SideRows{Selection::run(0, left.rows), &left, first_row}, std::nullopt}};
   if (kind == JoinKind::mark) {
@@ -115,7 +120,7 @@ void emit_existence(const Engine& engine, JoinKind kind, const Batch& left, std:
     if (!unknown.empty()) engine.ops.unite(engine.context, matched, unknown);
     piece.sides.left->rows = engine.ops.select(engine.context, matched, kind == JoinKind::semi);
   }
-  if (piece.size() > 0) sink.emit(piece);
+  return piece;
 }
 
 Mask matched_rows(PlannedJoin& join) {
@@ -135,8 +140,10 @@ void run_existence_join(PlannedJoin& join, const Mask& unknown, RowSink& sink) {
   const JoinJob& job = join.job();
   const auto emit_all = [&](FunctionRef<Mask(const Batch&, std::size_t)> matched) {
     for_each_batch(engine, job.tables.left, [&](const Batch& batch, std::size_t first_row) {
-      emit_existence(engine, job.spec.kind, batch, first_row, matched(batch, first_row),
-                     unknown.empty() ? unknown : unknown.slice(first_row, batch.rows), sink);
+      const Piece piece =
+          existence_piece(engine, job.spec.kind, batch, first_row, matched(batch, first_row),
+                          unknown.empty() ? unknown : unknown.slice(first_row, batch.rows));
+      if (piece.size() > 0) sink.emit(piece);
     });
   };
   if (join.build_side() == Side::left) {

@@ -37,6 +37,8 @@ class LeftMarker {
 
   /// Threads may add different batches at once. Does nothing once every key is marked.
   void add(const Batch& right);
+  /// Whether further batches could change nothing.
+  bool complete() const;
   /// Whether each left row has a partner.
   Mask finish() const;
 
@@ -49,9 +51,10 @@ class LeftMarker {
   std::atomic<std::size_t> marked_ = 0;  ///< Keys.
 };
 
-/// Emits what the join kind makes of one left batch. `unknown` may be empty. Spoils `matched`.
-void emit_existence(const Engine& engine, JoinKind kind, const Batch& left, std::size_t first_row,
-                    const Mask& matched, const Mask& unknown, RowSink& sink);
+/// What the join kind makes of one left batch; maybe no row. `unknown` may be empty. Spoils
+/// `matched`.
+Piece existence_piece(const Engine& engine, JoinKind kind, const Batch& left, std::size_t first_row,
+                      const Mask& matched, const Mask& unknown);
 
 /// Whether each left row has a partner.
 Mask matched_rows(PlannedJoin& join);

@@ -1,13 +1,10 @@
 #include "exec/join/pairs.hpp"
 
 #include <algorithm>
-#include <atomic>
-#include <mutex>
 #include <utility>
 
-#include "core/text.hpp"
 #include "exec/batches.hpp"
-#include "exec/join/validate.hpp"
+#include "exec/join/census.hpp"
 #include "kernels/bits.hpp"
 
 namespace rabbet {
@@ -40,54 +37,22 @@ class SortingSink final : public RowSink {
   IndexSink with_left_, right_only_;
 };
 
-struct Census {
-  std::uint64_t rows = 0;
-  HeavyRow heaviest;  ///< Of the probe side.
-};
-
-/// Counts the result of a join without conditions, and writes no pair.
-Census take_census(const PlannedJoin& join, const KeyTable& table) {
-  const Operators& ops = join.engine().ops;
-  const Context& context = join.engine().context;
-  const JoinKind kind = join.job().spec.kind;
-  const bool keep_build = keeps_unmatched(kind, join.build_side());
-  const Mask marks = ops.filled_mask(context, keep_build ? table.mark_count() : 0);
-  Census census;
-  std::mutex mutex;
-  for_each_batch(
-      join.engine(), join.job().keys(join.probe_side()),
-      [&](const Batch& keys, std::size_t first_row) {
-        const auto matches = table.probe(context, keys, keeps_unmatched(kind, join.probe_side()));
-        const HeavyRow heaviest = matches->heaviest();
-        if (keep_build) table.mark(context, keys, marks);
-        const std::lock_guard lock(mutex);
-        census.rows += matches->size();
-        if (heaviest.count > census.heaviest.count) {
-          census.heaviest = {static_cast<RowId>(first_row + heaviest.row), heaviest.count};
-        }
-      });
-  if (!keep_build) return census;
-  const Mask matched = table.marked_rows(context, marks);
-  census.rows += matched.size() - ops.count(context, matched);
-  return census;
+void take_census(const PlannedJoin& join, Census& census) {
+  for_each_batch(join.engine(), join.job().tables[join.probe_side()],
+                 [&](const Batch& batch, std::size_t) { census.add(batch); });
 }
 
-void check_result_fits(const PlannedJoin& join, const KeyTable& table, double row_bytes) {
+void check_table_fits(const PlannedJoin& join, const std::shared_ptr<KeyTable>& table,
+                      double row_bytes) {
   const auto room = static_cast<double>(join.engine().context.results->available());
   const auto most = static_cast<double>(join.job().tables[join.probe_side()].rows()) *
-                    static_cast<double>(table.heaviest().count);
-  if (most * row_bytes <= room || !join.job().spec.conditions.empty()) return;
-  const Census census = take_census(join, table);
-  const double bytes = static_cast<double>(census.rows) * row_bytes;
-  // Where each probe row has one partner, its columns are shared and take no room.
-  if (bytes <= room || census.heaviest.count <= 1) return;
-  throw MemoryError(
-      "the join's result has " + format_count(census.rows) + " rows, which need about " +
-      format_bytes(static_cast<std::size_t>(std::min(bytes, 0x1p63))) + ", but only " +
-      format_bytes(static_cast<std::size_t>(room)) + " are available; its heaviest key, " +
-      describe_key(join.engine(), join.job().keys(join.probe_side()), census.heaviest.row) +
-      ", is in " + format_count(census.heaviest.count) + ' ' +
-      std::string(to_string(join.build_side())) + " rows");
+                    static_cast<double>(table->heaviest().count);
+  if (most * row_bytes <= room) return;
+  check_result_fits(join.engine(), row_bytes, [&](Counting counting) {
+    Census census(join.engine(), join.job(), join.build_side(), table, counting);
+    take_census(join, census);
+    return census.finish();
+  });
 }
 
 }  // namespace
@@ -96,7 +61,7 @@ void for_each_part(const Engine& engine, const Matches& matches,
                    FunctionRef<void(std::uint64_t, RowPairs)> use) {
   const std::uint64_t size = matches.size();
   if (size == 0) return;
-  const std::size_t parts = ceil_div(size, engine.ops.batch_rows(engine.context, max_rows));
+  const std::size_t parts = ceil_div(size, engine.batch_rows(max_rows));
   const std::size_t step = ceil_div(size, parts);
   engine.ops.for_each(engine.context, ceil_div(size, step), [&](std::size_t part) {
     use(part, matches.pairs(engine.context, part * step, std::min(step, size - part * step)));
@@ -124,45 +89,61 @@ bool PairJoin::keeps_left_order() const {
   return build_ == Side::right && (unmatched_in_place_ || !keeps_unmatched(spec_.kind, probe_));
 }
 
-void PairJoin::probe(const Batch& batch, std::size_t first_row, RowSink& sink) const {
-  const Operators& ops = engine_.ops;
+PairJoin::Probed PairJoin::start(const Batch& batch, std::size_t first_row) const {
   const Context& context = engine_.context;
   const bool unmatched_apart = keeps_unmatched(spec_.kind, probe_) && !unmatched_in_place_;
-  const Mask matched = unmatched_apart ? ops.filled_mask(context, batch.rows) : Mask();
-  const auto emit = [&](std::uint64_t part, const Selection& probe, const Selection* build) {
-    Piece piece{{first_row, part}};
-    piece.sides[probe_] = {probe, &batch, first_row};
-    if (build != nullptr) piece.sides[build_] = {*build};
-    if (probe.size > 0) sink.emit(piece);
-  };
-  const auto matches =
-      table_->probe(context, batch.select(spec_.keys[probe_]), unmatched_in_place_);
-  for_each_part(engine_, *matches, [&](std::uint64_t part, RowPairs candidates) {
-    const RowPairs pairs = conditions_.filter(batch, std::move(candidates));
-    if (unmatched_apart) ops.mark(context, pairs.probe, matched);
-    if (!matched_build_.empty()) ops.mark(context, pairs.build, matched_build_);
-    emit(part, pairs.probe, &pairs.build);
-  });
-  if (unmatched_apart) emit(matches->size(), ops.select(context, matched, false), nullptr);
+  return {&batch, first_row,
+          table_->probe(context, batch.select(spec_.keys[probe_]), unmatched_in_place_),
+          unmatched_apart ? engine_.ops.filled_mask(context, batch.rows) : Mask()};
 }
 
-void PairJoin::finish(RowSink& sink) const {
-  if (matched_build_.empty()) return;
-  Sides<std::optional<Selection>> rows;
-  rows[build_] = engine_.ops.select(engine_.context, matched_build_, false);
-  emit_in_pieces(engine_, 0, rows, sink);
+Piece PairJoin::pairs(const Probed& probed, std::uint64_t part, RowPairs candidates) const {
+  const RowPairs pairs = conditions_.filter(*probed.batch, std::move(candidates));
+  if (!probed.matched.empty()) engine_.ops.mark(engine_.context, pairs.probe, probed.matched);
+  if (!matched_build_.empty()) engine_.ops.mark(engine_.context, pairs.build, matched_build_);
+  Piece piece{{probed.first_row, part}};
+  piece.sides[probe_] = {pairs.probe, probed.batch, probed.first_row};
+  piece.sides[build_] = {pairs.build};
+  return piece;
+}
+
+Piece PairJoin::unmatched(const Probed& probed) const {
+  const Mask& matched = probed.matched;
+  Piece piece{{probed.first_row, probed.matches->size()}};
+  piece.sides[probe_] = {
+      matched.empty() ? Selection() : engine_.ops.select(engine_.context, matched, false),
+      probed.batch, probed.first_row};
+  return piece;
+}
+
+void PairJoin::probe(const Batch& batch, std::size_t first_row, RowSink& sink) const {
+  const auto emit = [&](const Piece& piece) {
+    if (piece.size() > 0) sink.emit(piece);
+  };
+  const Probed probed = start(batch, first_row);
+  for_each_part(engine_, *probed.matches, [&](std::uint64_t part, RowPairs candidates) {
+    emit(pairs(probed, part, std::move(candidates)));
+  });
+  emit(unmatched(probed));
+}
+
+Selection PairJoin::leftovers() const {
+  return matched_build_.empty() ? Selection()
+                                : engine_.ops.select(engine_.context, matched_build_, false);
 }
 
 void run_pair_join(PlannedJoin& join, double row_bytes, RowSink& sink) {
   const auto table = join.build(TableContent::rows);
-  check_result_fits(join, *table, row_bytes);
+  check_table_fits(join, table, row_bytes);
   const JoinJob& job = join.job();
   const PairJoin pairs(join.engine(), job, join.build_side(), table);
   const auto run = [&](RowSink& into) {
     for_each_batch(
         join.engine(), job.tables[join.probe_side()],
         [&](const Batch& batch, std::size_t first_row) { pairs.probe(batch, first_row, into); });
-    pairs.finish(into);
+    Sides<std::optional<Selection>> leftovers;
+    leftovers[join.build_side()] = pairs.leftovers();
+    emit_in_pieces(join.engine(), 0, leftovers, into);
   };
   if (!job.spec.ordered || pairs.keeps_left_order()) return run(sink);
   SortingSink sorting(join.engine());
@@ -171,11 +152,10 @@ void run_pair_join(PlannedJoin& join, double row_bytes, RowSink& sink) {
 }
 
 std::uint64_t count_pair_join(PlannedJoin& join) {
-  if (join.job().spec.conditions.empty())
-    return take_census(join, *join.build(TableContent::rows)).rows;
-  CountSink sink;
-  run_pair_join(join, 0, sink);
-  return sink.rows();
+  Census census(join.engine(), join.job(), join.build_side(), join.build(TableContent::rows),
+                Counting::exact);
+  take_census(join, census);
+  return census.finish().rows;
 }
 
 }  // namespace rabbet

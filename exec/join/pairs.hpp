@@ -19,6 +19,14 @@ void for_each_part(const Engine& engine, const Matches& matches,
 /// Joins batches of the probe side with a table on the whole build side.
 class PairJoin {
  public:
+  /// A probed batch, whose pairs can be taken in parts and at leisure.
+  struct Probed {
+    const Batch* batch = nullptr;
+    std::size_t first_row = 0;
+    std::unique_ptr<Matches> matches;
+    Mask matched;  ///< Empty unless unmatched rows have a piece of their own.
+  };
+
   /// Of the job's tables, only the build side's needs its rows.
   PairJoin(const Engine& engine, const JoinJob& job, Side build,
            std::shared_ptr<const KeyTable> table);
@@ -26,10 +34,19 @@ class PairJoin {
   /// Whether the pieces come out in left order. Otherwise unmatched right rows have their own.
   bool keeps_left_order() const;
 
-  /// Threads may probe different batches at once.
+  // Threads may work on different batches, and on different parts of one, at once. A piece may be
+  // empty.
+
+  Probed start(const Batch& batch, std::size_t first_row) const;
+  /// What the join makes of some of a batch's matches.
+  Piece pairs(const Probed& probed, std::uint64_t part, RowPairs candidates) const;
+  /// The batch's unmatched rows that are still due, once all its matches have been through `pairs`.
+  Piece unmatched(const Probed& probed) const;
+  /// All three.
   void probe(const Batch& batch, std::size_t first_row, RowSink& sink) const;
-  /// Emits the unmatched build rows, if the join keeps them.
-  void finish(RowSink& sink) const;
+
+  /// The unmatched build rows, if the join keeps them, once every batch has been probed.
+  Selection leftovers() const;
 
  private:
   const Engine& engine_;

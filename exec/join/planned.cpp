@@ -23,23 +23,6 @@ double value_bytes(const Table& table, std::size_t column) {
              : static_cast<double>(footprint(array)) / static_cast<double>(array.length);
 }
 
-std::string describe_keys(const JoinJob& job) {
-  const auto name = [&](Side side, std::size_t column) {
-    return job.tables[side].schema.fields[column].name;
-  };
-  std::string text;
-  const auto add = [&](std::size_t left, Comparison op, std::size_t right) {
-    text += text.empty() ? "on " : " and ";
-    text +=
-        name(Side::left, left) + ' ' + std::string(to_string(op)) + ' ' + name(Side::right, right);
-  };
-  for (std::size_t k = 0; k < job.spec.keys.left.size(); ++k) {
-    add(job.spec.keys.left[k], Comparison::eq, job.spec.keys.right[k]);
-  }
-  for (const auto& [column, op] : job.spec.conditions) add(column.left, op, column.right);
-  return text;
-}
-
 const char* table_name(Strategy strategy, TableContent content) {
   if (strategy == Strategy::direct) return content == TableContent::keys ? "bitmap" : "array";
   return strategy == Strategy::merge ? "sorted keys" : "hash table";

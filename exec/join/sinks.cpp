@@ -58,6 +58,24 @@ void emit_in_pieces(const Engine& engine, std::uint64_t stage,
   });
 }
 
+Batch gather_piece(const Engine& engine, const JoinJob& job, const Piece& piece, std::size_t first,
+                   std::size_t count, TakeRows take) {
+  const auto gather = [&](const OutputColumn& output) {
+    if (!output.left && !output.right) return piece.mark->slice(first, count);
+    const auto [side, column] = choose_source(job, output, piece);
+    SideRows from = piece.sides[side].value_or(SideRows{});
+    from.rows = piece.sides[side] ? from.rows.slice(first, count)
+                                  : engine.ops.missing_rows(engine.context, count);
+    Array values = take(side, column, from);
+    return output.left && output.right ? engine.ops.cast(engine.context, values, output.field.type)
+                                       : values;
+  };
+  Batch batch{count};
+  batch.columns.reserve(job.spec.outputs.size());
+  for (const OutputColumn& output : job.spec.outputs) batch.columns.push_back(gather(output));
+  return batch;
+}
+
 void IndexSink::emit(const Piece& piece) {
   const std::lock_guard lock(mutex_);
   pieces_.emplace(piece.position, piece);
@@ -95,28 +113,13 @@ TableSink::TableSink(const Engine& engine, const JoinJob& job)
 
 void TableSink::emit(const Piece& piece) {
   const auto make = [&](std::size_t first, std::size_t count) {
-    Batch batch{count};
-    batch.columns.reserve(job_.spec.outputs.size());
-    for (const OutputColumn& output : job_.spec.outputs)
-      batch.columns.push_back(column(output, piece, first, count));
-    return batch;
+    return gather_piece(engine_, job_, piece, first, count,
+                        [this](auto... arguments) { return take(arguments...); });
   };
   std::vector<Batch> batches;
   make_fitting_batches(0, piece.size(), make, batches);
   const std::lock_guard lock(mutex_);
   batches_.emplace(piece.position, std::move(batches));
-}
-
-Array TableSink::column(const OutputColumn& output, const Piece& piece, std::size_t first,
-                        std::size_t count) {
-  if (!output.left && !output.right) return piece.mark->slice(first, count);
-  const auto [side, column] = choose_source(job_, output, piece);
-  SideRows from = piece.sides[side].value_or(SideRows{});
-  from.rows = piece.sides[side] ? from.rows.slice(first, count)
-                                : engine_.ops.missing_rows(engine_.context, count);
-  Array values = take(side, column, from);
-  return output.left && output.right ? engine_.ops.cast(engine_.context, values, output.field.type)
-                                     : values;
 }
 
 Array TableSink::take(Side side, std::size_t column, const SideRows& from) {

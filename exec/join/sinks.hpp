@@ -48,6 +48,13 @@ class RowSink {
 void emit_in_pieces(const Engine& engine, std::uint64_t stage,
                     const Sides<std::optional<Selection>>& rows, RowSink& sink);
 
+/// Copies rows of one column of one side.
+using TakeRows = FunctionRef<Array(Side, std::size_t column, const SideRows&)>;
+
+/// The output columns for `count` rows of a piece.
+Batch gather_piece(const Engine& engine, const JoinJob& job, const Piece& piece, std::size_t first,
+                   std::size_t count, TakeRows take);
+
 class CountSink final : public RowSink {
  public:
   void emit(const Piece& piece) override { rows_ += piece.size(); }
@@ -86,8 +93,6 @@ class TableSink final : public RowSink {
     std::unique_ptr<ColumnGather> gather;
   };
 
-  Array column(const OutputColumn& output, const Piece& piece, std::size_t first,
-               std::size_t count);
   Array take(Side side, std::size_t column, const SideRows& from);
 
   const Engine& engine_;

@@ -114,6 +114,23 @@ void promote_equalities(JoinSpec& spec) {
   });
 }
 
+std::string describe_keys(const JoinJob& job) {
+  const auto name = [&](Side side, std::size_t column) {
+    return job.tables[side].schema.fields[column].name;
+  };
+  std::string text;
+  const auto add = [&](std::size_t left, Comparison op, std::size_t right) {
+    text += text.empty() ? "on " : " and ";
+    text +=
+        name(Side::left, left) + ' ' + std::string(to_string(op)) + ' ' + name(Side::right, right);
+  };
+  for (std::size_t k = 0; k < job.spec.keys.left.size(); ++k) {
+    add(job.spec.keys.left[k], Comparison::eq, job.spec.keys.right[k]);
+  }
+  for (const auto& [column, op] : job.spec.conditions) add(column.left, op, column.right);
+  return text;
+}
+
 JoinJob JoinJob::of(JoinSpec spec, const Table& left, const Table& right) {
   Sides tables{left.select(drop_unused_columns(spec, Side::left)),
                right.select(drop_unused_columns(spec, Side::right))};

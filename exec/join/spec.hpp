@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "planner/statistics.hpp"
@@ -53,5 +54,8 @@ struct JoinJob {
 
   Table keys(Side side) const { return tables[side].select(spec.keys[side]); }
 };
+
+/// The keys and conditions, as a plan shows them.
+std::string describe_keys(const JoinJob& job);
 
 }  // namespace rabbet

@@ -17,6 +17,10 @@ constexpr Sides<bool> unique_sides(Cardinality expected) {
 /// One row of key columns, as a message shows it.
 std::string describe_key(const Engine& engine, const Table& keys, RowId row);
 
+/// Like `validate_cardinality`, for some rows of one side. `numbers` are their positions in it.
+void validate_part(const Engine& engine, const Table& keys, const Column& numbers, bool nulls_equal,
+                   Cardinality expected, Side side);
+
 /// Throws a `ValueError` that names a repeated key and its rows, if a side that should have each
 /// key once does not. NULLs repeat only under `nulls_equal`.
 void validate_cardinality(const Engine& engine, const JoinJob& job, Cardinality expected);

@@ -28,10 +28,15 @@ class MemoryBudget {
   void refund(std::size_t bytes) noexcept;
 
  private:
+  friend class Lease;
+  friend void detach(MemoryBudget& budget);
+
   std::size_t limit_;
   std::shared_ptr<MemoryBudget> parent_;
   std::atomic<std::size_t> used_{0};
   std::atomic<std::size_t> peak_{0};
+  std::atomic<int> running_calls_{0};
+  std::atomic<std::size_t> reservations_{0};
 };
 
 /// Returns to the system the freed pages that rabbet keeps for its next call.

@@ -47,14 +47,29 @@ struct Hints {
   std::optional<Simd> simd = {};          ///< Overrides `RABBET_SIMD`.
 };
 
+/// How far a call has got. A row that is spilled is read again, so `total` may grow.
+struct Progress {
+  std::uint64_t done = 0;                   ///< Rows read.
+  std::optional<std::uint64_t> total = {};  ///< Absent until every input stream has ended.
+  std::uint64_t spilled_bytes = 0;
+  bool finished = false;
+};
+
 /// What a call may use, and how it reports.
 struct Resources {
   std::size_t threads = 0;  ///< 0 means every core.
-  /// Bytes of working memory. A whole table that a call returns is not counted.
+  /// Bytes of working memory, beyond which rows go to disk. A whole table that a call takes or
+  /// returns is not counted. The default follows from the memory that is available.
   std::optional<std::size_t> memory_limit = {};
   std::shared_ptr<MemoryBudget> budget = {};  ///< A further limit, shared among calls.
   std::stop_token stop = {};
   std::function<void(const Plan&)> on_plan = {};  ///< Receives the executed plan.
+  /// Called on the caller's thread about 20 times a second, and at the end. It may throw, which
+  /// ends the call.
+  std::function<void(const Progress&)> on_progress = {};
+  /// By default, the first of $TMPDIR, /tmp and /var/tmp that is on a disk.
+  std::string spill_dir = {};
+  std::optional<std::size_t> device_memory_limit = {};  ///< Like `memory_limit`, on a GPU.
   /// The `cudaStream_t` whose queued work makes the device inputs; null is the legacy default
   /// stream. A call's own work follows it, and is complete when the call returns.
   void* stream = nullptr;

@@ -15,6 +15,7 @@
 #include "rabbet/placement.hpp"
 #include "rabbet/plan.hpp"
 #include "rabbet/set_operations.hpp"
+#include "rabbet/streams.hpp"
 #include "rabbet/sweep.hpp"
 #include "rabbet/system.hpp"
 #include "rabbet/table.hpp"

@@ -111,6 +111,9 @@ struct Table {
   Table borrowed() const;
 };
 
+/// Throws `ValueError` or `TypeError` unless the batch has the schema's columns, all of its length.
+void check_batch(const Schema& schema, const Batch& batch);
+
 /// A table that is read once, a batch at a time.
 struct BatchStream {
   Schema schema;

@@ -6,6 +6,7 @@ import typing as _typing
 
 from rabbet import _core
 from rabbet._aggregate import aggregate as aggregate
+from rabbet._core import MemoryBudget as MemoryBudget
 from rabbet._distinct import distinct as distinct
 from rabbet._errors import Cancelled as Cancelled
 from rabbet._errors import Error as Error
@@ -19,6 +20,7 @@ from rabbet._index import Index as Index
 from rabbet._join import explain as explain
 from rabbet._join import isin as isin
 from rabbet._join import join as join
+from rabbet._join import join_batches as join_batches
 from rabbet._join import join_indices as join_indices
 from rabbet._join import join_size as join_size
 from rabbet._options import RunOptions as RunOptions
@@ -27,12 +29,14 @@ from rabbet._partition import partition as partition
 from rabbet._plan import Candidate as Candidate
 from rabbet._plan import Plan as Plan
 from rabbet._plan import Step as Step
+from rabbet._progress import Progress as Progress
 from rabbet._ranking import compare_all as compare_all
 from rabbet._ranking import compare_any as compare_any
 from rabbet._ranking import top_k as top_k
 from rabbet._set_operations import difference as difference
 from rabbet._set_operations import intersect as intersect
 from rabbet._set_operations import union as union
+from rabbet._streams import BatchStream as BatchStream
 from rabbet._sweep import Trial as Trial
 from rabbet._sweep import Trials as Trials
 from rabbet._sweep import sweep as sweep

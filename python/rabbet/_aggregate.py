@@ -6,6 +6,7 @@ from typing import Any, Literal, Unpack
 from rabbet import _core, _errors
 from rabbet._options import RunOptions, run_options
 from rabbet._sources import Labels, Origin, Source, as_table, name_of
+from rabbet._streams import BATCH_ROWS, BatchStream
 
 Function = Literal["count", "count_distinct", "sum", "min", "max", "avg"]
 Aggregates = Mapping[str, tuple[Hashable | None, Function]]
@@ -31,10 +32,16 @@ class Aggregation:
             for name, (column, function) in aggregates.items()
         ]
 
+    def _columns(self) -> list[str]:
+        return self.by + [column for _, column, _ in self.aggregates if column is not None]
+
     def load(self) -> _core.Table:
         """Converts the keys and the aggregated columns."""
-        columns = [column for _, column, _ in self.aggregates if column is not None]
-        return self.source.load(self.by + columns, [])
+        return self.source.load(self._columns(), [])
+
+    def batches(self, run: _core.RunOptions, batch_rows: int) -> _core.Stream:
+        rows = self.source.stream(self._columns(), [])
+        return _core.aggregate_batches(rows, self.by, self.aggregates, run, batch_rows)
 
     def phases(self) -> _core.AggregatePhases:
         """The steps for input that comes in parts, each with the types of this one.
@@ -56,7 +63,14 @@ class Aggregation:
         return source.table(table, origins)
 
 
-def aggregate(table: Any, by: Labels, aggregates: Aggregates, **run: Unpack[RunOptions]) -> Any:
+def aggregate(
+    table: Any,
+    by: Labels,
+    aggregates: Aggregates,
+    *,
+    batch_rows: int | None = None,
+    **run: Unpack[RunOptions],
+) -> Any:
     """A row for each key, in the order of their first rows: the keys, then the aggregates.
 
     Args:
@@ -64,8 +78,13 @@ def aggregate(table: Any, by: Labels, aggregates: Aggregates, **run: Unpack[RunO
         by: The key columns. NULL is one key, and `[]` gives exactly one row.
         aggregates: Such as `{"total": ("price", "sum"), "n": (None, "count")}`. The functions are
             `count`, `count_distinct`, `sum`, `min`, `max` and `avg`. They skip NULLs.
+        batch_rows: If given, the result is a `BatchStream` with batches of at most this size.
         run: Hints and limits; see `RunOptions`.
     """
     options = run_options(run)
     job = Aggregation(as_table(table, "table"), by, aggregates)
+    if batch_rows is not None:
+        return BatchStream(job.batches(options, batch_rows))
+    if job.source.is_long_stream(options):
+        return job.result(job.batches(options, BATCH_ROWS).collect())
     return job.result(_core.aggregate(job.load(), job.by, job.aggregates, options))

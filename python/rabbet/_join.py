@@ -7,6 +7,7 @@ from rabbet import _core, _errors
 from rabbet._options import RunOptions, run_options
 from rabbet._plan import Plan
 from rabbet._sources import Labels, Origin, Source, as_keys, as_table, name_of
+from rabbet._streams import BATCH_ROWS, BatchStream
 
 How = Literal["inner", "left", "right", "full", "semi", "anti", "not_in", "mark"]
 Conditions = Sequence[tuple[Hashable, str, Hashable]]
@@ -61,8 +62,9 @@ class Join:
         for left_name, _, right_name in conditions:
             self._left_compared.append(left_name)
             self._right_compared.append(right_name)
+        self._run = run_options(run)
         self.options = _core.join_options(
-            run_options(run), shared, left_keys, right_keys, keyless, conditions, self._select,
+            self._run, shared, left_keys, right_keys, keyless, conditions, self._select,
             how, nulls_equal, validate, order, suffix,
         )  # fmt: skip
 
@@ -79,8 +81,8 @@ class Join:
         """Whether the result is some of the left rows, with nothing from the right."""
         return self.how in ("semi", "anti", "not_in")
 
-    def load(self) -> tuple[_core.Table, _core.Table]:
-        """Converts the columns that the join compares or returns."""
+    def _carried(self) -> tuple[list[int] | None, list[int] | None]:
+        """The columns of each side that the join returns; None for all."""
         left, right = self.left, self.right
         left_carried: list[int] | None = None
         right_carried: list[int] | None = [] if self.filters or self.how == "mark" else None
@@ -90,9 +92,33 @@ class Join:
             columns = _core.join_columns(*blanks, self.options)
             left_carried = [at for at, _ in columns if at is not None]
             right_carried = [at for _, at in columns if at is not None]
+        return left_carried, right_carried
+
+    def load(self) -> tuple[_core.Table, _core.Table]:
+        """Converts the columns that the join compares or returns."""
+        left_carried, right_carried = self._carried()
         return (
-            left.load(self._left_compared, left_carried),
-            right.load(self._right_compared, right_carried, target=left),
+            self.left.load(self._left_compared, left_carried),
+            self.right.load(self._right_compared, right_carried, target=self.left),
+        )
+
+    def has_long_stream(self) -> bool:
+        return self.left.is_long_stream(self._run) or self.right.is_long_stream(self._run)
+
+    def batches(self, batch_rows: int, target: Source | None = None) -> _core.Stream:
+        left_carried, right_carried = self._carried()
+        left = self.left.stream(self._left_compared, left_carried, target)
+        right = self.right.stream(self._right_compared, right_carried, target)
+        return _core.join_batches(left, right, self.options, batch_rows)
+
+    def count(self) -> int:
+        if not self.has_long_stream():
+            return _core.join_size(*self.load_keys(), self.options)
+        left, right = self.left, self.right
+        return _core.count_join(
+            left.stream(self._left_compared if self._keys_named else left.key_names, []),
+            right.stream(self._right_compared if self._keys_named else right.key_names, []),
+            self.options,
         )
 
     def load_keys(self) -> tuple[_core.Table, _core.Table]:
@@ -166,7 +192,26 @@ def join(
         as_table(left, "left"), as_table(right, "right"), on, how, left_on, right_on, where,
         nulls_equal, validate, order, suffix, select, **run,
     )  # fmt: skip
+    if job.has_long_stream():
+        return job.result(job.batches(BATCH_ROWS, job.left).collect())
     return job.result(_core.join(*job.load(), job.options))
+
+
+def join_batches(
+    left: Any,
+    right: Any,
+    on: Labels | None = None,
+    *,
+    how: How = "inner",
+    batch_rows: int = BATCH_ROWS,
+    **options: Unpack[JoinArguments],
+) -> BatchStream:
+    """The rows of `join`, as an Arrow stream of batches with at most `batch_rows` rows.
+
+    The inputs may be streams of any length. What does not fit `memory_limit` goes to `spill_dir`.
+    """
+    job = Join(as_table(left, "left"), as_table(right, "right"), on, how, **options)
+    return BatchStream(job.batches(batch_rows))
 
 
 def join_indices(
@@ -202,7 +247,7 @@ def join_size(
 ) -> int:
     """The number of rows that `join` would return. Takes tables, or keys as `join_indices` does."""
     job = Join(as_keys(left, "left"), as_keys(right, "right"), on, how, **options)
-    return _core.join_size(*job.load_keys(), job.options)
+    return job.count()
 
 
 def isin(

@@ -1,12 +1,14 @@
 """The options that every operation takes, and the recording of plans."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from os import PathLike
 from typing import Literal, TypedDict
 
 from rabbet import _core
 from rabbet._plan import Plan
+from rabbet._progress import Progress
 
 Strategy = Literal["hash", "direct", "partitioned", "merge", "index", "index_hash"]
 Switch = Literal["auto"] | bool
@@ -24,6 +26,10 @@ class RunOptions(TypedDict, total=False):
     simd: Literal["auto", "scalar", "avx2", "avx512", "neon"] | None
     threads: int | None
     memory_limit: int | str | None
+    device_memory_limit: int | str | None
+    budget: _core.MemoryBudget | None
+    spill_dir: str | PathLike[str] | None
+    progress: bool | Callable[[Progress], object] | None
 
 
 _profiles: ContextVar[tuple[list[Plan], ...]] = ContextVar("rabbet.profiles", default=())

@@ -5,7 +5,7 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
-#include "module.hpp"
+#include "streams.hpp"
 
 namespace rabbet::python {
 namespace {
@@ -27,6 +27,12 @@ Table aggregate_table(const Table& table, const Names& by, const Aggregates& agg
   return aggregate(table, by, parse_aggregates(aggregates), run);
 }
 
+Stream stream_aggregate(nb::handle input, const Names& by, const Aggregates& aggregates,
+                        const RunOptions& run, nb::handle rows) {
+  return Stream(aggregate_batches(as_stream_input(input), by, parse_aggregates(aggregates), run,
+                                  as_batch_rows(rows)));
+}
+
 AggregatePhases make_phases(const Table& like, const Names& by, const Aggregates& aggregates) {
   return {like.schema, by, parse_aggregates(aggregates)};
 }
@@ -38,6 +44,7 @@ Table run_phase(const AggregatePhases& phases, const Table& table, const RunOpti
 
 void bind_aggregates(nb::module_& module) {
   module.def("aggregate", aggregate_table, WithoutGil());
+  module.def("aggregate_batches", stream_aggregate);
   nb::class_<AggregatePhases>(module, "AggregatePhases")
       .def_prop_ro("key_columns", &AggregatePhases::key_columns)
       .def_prop_ro("identity_columns", &AggregatePhases::identity_columns)

@@ -9,6 +9,7 @@
 #include "arguments.hpp"
 #include "input.hpp"
 #include "plan.hpp"
+#include "streams.hpp"
 
 namespace rabbet::python {
 namespace {
@@ -65,6 +66,17 @@ Column find_values(const Input& values, const Input& candidates, const JoinOptio
   return isin(values, candidates, options);
 }
 
+Stream stream_join(nb::handle left, nb::handle right, const JoinOptions& options, nb::handle rows) {
+  return Stream(
+      join_batches(as_stream_input(left), as_stream_input(right), options, as_batch_rows(rows)));
+}
+
+std::uint64_t count_streams(nb::handle left, nb::handle right, const JoinOptions& options) {
+  StreamInput inputs[] = {as_stream_input(left), as_stream_input(right)};
+  const GilReleased others_run;
+  return count_join(std::move(inputs[0]), std::move(inputs[1]), options);
+}
+
 nb::object explain_join(const Input& left, const Input& right, const JoinOptions& options) {
   Plan plan;
   {
@@ -84,6 +96,8 @@ void bind_joins(nb::module_& module) {
   module.def("join_indices", pair_rows, WithoutGil());
   module.def("join_size", count_rows, WithoutGil());
   module.def("isin", find_values, WithoutGil());
+  module.def("join_batches", stream_join, "left"_a, "right"_a, "options"_a, "batch_rows"_a.none());
+  module.def("count_join", count_streams);
   module.def("explain", explain_join);
 }
 

@@ -1,5 +1,8 @@
 // The keyword arguments that every operation takes.
 
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/optional.h>
+
 #include <algorithm>
 #include <array>
 
@@ -9,6 +12,12 @@
 
 namespace rabbet::python {
 namespace {
+
+struct SharedBudget {
+  std::shared_ptr<MemoryBudget> budget;
+};
+
+unsigned long main_thread = 0;
 
 bool is_auto(nb::handle value) { return value.equal(nb::str("auto")); }
 
@@ -41,8 +50,43 @@ void set_threads(RunOptions& options, nb::handle value, std::string_view name) {
   options.resources.threads = as_count(value, name, 1);
 }
 
-void set_memory_limit(RunOptions& options, nb::handle value, std::string_view name) {
-  options.resources.memory_limit = as_bytes(value, name);
+template <auto Member>
+void set_limit(RunOptions& options, nb::handle value, std::string_view name) {
+  options.resources.*Member = as_bytes(value, name);
+}
+
+void set_budget(RunOptions& options, nb::handle value, std::string_view name) {
+  if (!nb::isinstance<SharedBudget>(value)) refuse(value, name, "a rabbet.MemoryBudget");
+  options.resources.budget = nb::cast<const SharedBudget&>(value).budget;
+}
+
+void set_spill_dir(RunOptions& options, nb::handle value, std::string_view name) {
+  std::filesystem::path path;
+  if (!nb::try_cast(value, path)) refuse(value, name, "a path");
+  options.resources.spill_dir = path.string();
+}
+
+/// Python runs its signal handlers only on the main thread, and only when asked to.
+void check_signals(const Progress& progress) {
+  if (progress.finished || PyThread_get_thread_ident() != main_thread || !nb::is_alive()) return;
+  const GilHeld gil;
+  if (PyErr_CheckSignals() != 0) throw nb::python_error();
+}
+
+void set_progress(RunOptions& options, nb::handle value, std::string_view name) {
+  if (value.ptr() == Py_False) return;
+  const nb::module_ module = nb::module_::import_("rabbet._progress");
+  const nb::object callback =
+      value.ptr() == Py_True ? module.attr("ProgressBar")() : nb::borrow(value);
+  if (PyCallable_Check(callback.ptr()) == 0) refuse(value, name, "True, False or a function");
+  options.resources.on_progress = [report = share(callback),
+                                   type = share(module.attr("Progress"))](const Progress& now) {
+    check_signals(now);
+    if (!nb::is_alive()) return;
+    const GilHeld gil;
+    nb::handle(report.get())(
+        nb::handle(type.get())(now.done, now.total, now.spilled_bytes, now.finished));
+  };
 }
 
 struct Keyword {
@@ -60,7 +104,11 @@ constexpr std::array keywords{
     Keyword{"bloom_filter", set_switch<&Hints::bloom_filter>},
     Keyword{"simd", set_choice<&Hints::simd>},
     Keyword{"threads", set_threads},
-    Keyword{"memory_limit", set_memory_limit},
+    Keyword{"memory_limit", set_limit<&Resources::memory_limit>},
+    Keyword{"device_memory_limit", set_limit<&Resources::device_memory_limit>},
+    Keyword{"budget", set_budget},
+    Keyword{"spill_dir", set_spill_dir},
+    Keyword{"progress", set_progress},
 };
 
 const Keyword& find_keyword(const std::string& name) {
@@ -74,7 +122,7 @@ const Keyword& find_keyword(const std::string& name) {
 
 /// Each list in `profiles` receives the executed plan.
 RunOptions run_options(const nb::dict& given, const nb::tuple& profiles) {
-  RunOptions options;
+  RunOptions options{.resources = {.on_progress = check_signals}};
   for (const auto [name, value] : given) {
     const Keyword& keyword = find_keyword(as_text(name, "an option's name"));
     if (!value.is_none()) keyword.set(options, value, keyword.name);
@@ -93,6 +141,18 @@ RunOptions run_options(const nb::dict& given, const nb::tuple& profiles) {
 void bind_run_options(nb::module_& module) {
   const nb::class_<RunOptions> opaque(module, "RunOptions");
   module.def("run_options", run_options);
+  main_thread = nb::cast<unsigned long>(
+      nb::module_::import_("threading").attr("main_thread")().attr("ident"));
+  nb::class_<SharedBudget>(module, "MemoryBudget", "A memory limit that calls share, as `budget=`.")
+      .def(
+          "__init__",
+          [](SharedBudget* self, nb::handle limit) {
+            new (self) SharedBudget{std::make_shared<MemoryBudget>(as_bytes(limit, "limit"))};
+          },
+          nb::arg("limit").none())
+      .def_prop_ro("limit", [](const SharedBudget& shared) { return shared.budget->limit(); })
+      .def_prop_ro("used", [](const SharedBudget& shared) { return shared.budget->used(); })
+      .def_prop_ro("peak", [](const SharedBudget& shared) { return shared.budget->peak(); });
 }
 
 const Area area(bind_run_options);

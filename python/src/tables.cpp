@@ -2,6 +2,7 @@
 
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
@@ -9,6 +10,7 @@
 #include "capsules.hpp"
 #include "input.hpp"
 #include "rabbet/arrow.hpp"
+#include "streams.hpp"
 
 namespace rabbet::python {
 namespace {
@@ -53,11 +55,16 @@ Column read_column(nb::handle producer) {
   return read_arrow(producer, [](auto*... data) { return import_column(data...); });
 }
 
-/// A table, and whether it is only an array under the name "key".
-std::pair<Table, bool> read_table_or_array(nb::handle producer) {
-  return read_arrow(producer, [](auto*... data) {
-    if (holds_rows(data...)) return std::pair(import_table(data...), false);
-    return std::pair(Table::of({{"key", import_column(data...)}}), true);
+/// A stream of rows, still unread; or a table, and whether it is only an array under the name
+/// "key".
+std::pair<std::variant<Table, Stream>, bool> open_arrow(nb::handle producer) {
+  return read_arrow(producer, [](auto*... data) -> decltype(open_arrow(producer)) {
+    if (!holds_rows(data...)) return {Table::of({{"key", import_column(data...)}}), true};
+    if constexpr (sizeof...(data) == 1) {
+      return {Stream(import_stream(data...)), false};
+    } else {
+      return {import_table(data...), false};
+    }
   });
 }
 
@@ -162,7 +169,7 @@ void bind_tables(nb::module_& module) {
   bind_index(module);
   module.def("read_table", read_table);
   module.def("read_column", read_column);
-  module.def("read_table_or_array", read_table_or_array);
+  module.def("open_arrow", open_arrow);
   module.def("blank", blank);
   module.def("table_of",
              [](const std::vector<std::string>& names, const std::vector<Column*>& columns) {

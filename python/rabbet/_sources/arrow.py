@@ -5,6 +5,8 @@ from typing import Any
 
 from rabbet import _core
 from rabbet._sources.source import Origin, Source
+from rabbet._streams import BatchStream
+from rabbet._table import Table
 
 
 def opener(kind: type) -> Callable[[Any], Source] | None:
@@ -12,22 +14,53 @@ def opener(kind: type) -> Callable[[Any], Source] | None:
 
 
 class ArrowData(Source):
-    """Reads the producer at once and whole, as a stream can be read only once."""
+    """Opens the producer at once, as a stream can be opened only once."""
+
+    _rows: _core.Table | _core.Stream | None = None
 
     def __init__(self, data: Any) -> None:
-        self._table, self.is_array = _core.read_table_or_array(data)
-        self.names = self._table.names
+        if isinstance(data, BatchStream):
+            self._open(data._stream)
+        elif isinstance(data, Table):
+            self._open(data._data)
+        else:
+            self._open(*_core.open_arrow(data))
+
+    def _open(self, rows: _core.Table | _core.Stream, is_array: bool = False) -> None:
+        self._rows, self.is_array = rows, is_array
+        self.loaded = rows.model if isinstance(rows, _core.Stream) else rows
+        self.names = self.loaded.names
+
+    def _whole(self) -> _core.Table:
+        if isinstance(self._rows, _core.Stream):
+            self._rows = self._rows.collect()
+        assert self._rows is not None
+        return self._rows
+
+    def is_long_stream(self, run: _core.RunOptions) -> bool:
+        if isinstance(self._rows, _core.Stream):
+            self._rows = self._rows.read_if_small(run)
+        return isinstance(self._rows, _core.Stream)
+
+    def stream(
+        self,
+        compared: Collection[str],
+        carried: Collection[int] | None = None,
+        target: Source | None = None,
+    ) -> _core.Table | _core.Stream:
+        rows = self._rows
+        return rows if isinstance(rows, _core.Stream) else super().stream(compared, carried, target)
 
     def row_count(self) -> int:
-        return len(self._table)
+        return len(self._whole())
 
     def convert(
         self, positions: Sequence[int], compared: Collection[str], target: Source
     ) -> _core.Table:
-        return self._table.select(list(positions))
+        return self._whole().select(list(positions))
 
     def detach(self) -> None:
-        self._table = _core.blank(self.names, 0)
+        self._rows = _core.blank(self.names, 0)
 
     def array(self, table: _core.Table, origin: Origin) -> Any:
         return self.column(table.column(0))

@@ -97,6 +97,19 @@ class Source:
         self.loaded = table
         return table
 
+    def is_long_stream(self, run: _core.RunOptions) -> bool:
+        """Whether this is a stream that is too long to be loaded. Reads some of it to find out."""
+        return False
+
+    def stream(
+        self,
+        compared: Collection[str],
+        carried: Collection[int] | None = None,
+        target: "Source | None" = None,
+    ) -> _core.Table | _core.Stream:
+        """Like `load`, but leaves a stream unread. Without a `target` the result will be Arrow."""
+        return self.load(compared, carried, target or Source())
+
     def result(self, table: _core.Table) -> Any:
         """A result whose columns come from those of the same name here, or are computed."""
         positions = {name: at for at, name in enumerate(self.names)}

@@ -1,0 +1,122 @@
+#include "exec/spill/reduce.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "core/text.hpp"
+#include "exec/batches.hpp"
+#include "exec/distinct.hpp"
+#include "exec/spill/copies.hpp"
+#include "exec/spill/scatter.hpp"
+
+namespace rabbet {
+namespace {
+
+/// More levels than any input needs: by then it is single rows that do not fit.
+constexpr std::size_t most_levels = 24;
+
+/// About what a step takes besides its input: a hash table, and a result as large again.
+std::uint64_t working_bytes(Extent rows) { return rows.bytes + rows.rows * 40; }
+
+/// Holds rows until memory is short. A stream pauses sooner, to see whether its rows shrink.
+void hold_some(const Room& room, Feed& feed) {
+  const std::uint64_t enough =
+      4 * std::max(working_bytes(feed.held_size()), 4 * room.wave_size() * room.batch_bytes());
+  do {
+    room.context().check_stop();
+    feed.hold();
+  } while (!feed.holds_all() && feed.held_size().rows < max_rows / 2 &&
+           (feed.size() || working_bytes(feed.held_size()) < enough) &&
+           room.make_spare(working_bytes(feed.held_size())));
+}
+
+/// Nothing if the feed has to be split. It then holds, or has yet to read, all its rows.
+std::optional<Table> reduce_whole(const Room& room, Feed& feed, const Reduction& reduction,
+                                  std::size_t level) {
+  const bool may_split = reduction.may_split && level < most_levels && !reduction.keys.empty();
+  for (;;) {
+    hold_some(room, feed);
+    Table reduced;
+    try {
+      reduced = feed.holds_all() ? reduction.finish(feed.held(), level == 0)
+                                 : reduction.combine(feed.held());
+    } catch (const LimitReached&) {
+      if (!may_split || feed.held_size().rows <= 1) throw;
+      return std::nullopt;
+    }
+    if (feed.holds_all()) return reduced;
+    feed.hold_instead(std::move(reduced.batches));
+    const Extent held = feed.held_size();
+    const bool roomy = held.rows < max_rows / 4 && room.make_spare(3 * working_bytes(held));
+    if (!roomy && may_split && held.rows > 1) return std::nullopt;
+  }
+}
+
+Generator<Reduced> reduce_level(const Room& room, Feed feed, const Reduction& reduction,
+                                std::size_t level, ReductionRecord& record) {
+  if (std::optional<Table> table = reduce_whole(room, feed, reduction, level)) {
+    if (level == 0) record.rows = feed.seen().rows;
+    ++record.parts;
+    feed.hold_instead({});
+    Reduced part{std::move(*table), level == 0};
+    co_yield std::move(part);
+    co_return;
+  }
+  record.levels = std::max(record.levels, level + 1);
+  const std::size_t parts = feed.size()
+                                ? room.parts_for(feed.size()->bytes + working_bytes(*feed.size()))
+                                : room.fan_out();
+  Scatter scatter(room, feed.schema(), parts, split_by_key(room, reduction.keys, parts, level));
+  scatter.drain(feed);
+  if (level == 0) record.rows = feed.seen().rows;
+  for (std::size_t part = 0; part < parts; ++part) {
+    if (scatter[part].size().rows == 0) continue;
+    Generator<Reduced> inner =
+        reduce_level(room, Feed(room, scatter.take(part)), reduction, level + 1, record);
+    while (auto reduced = inner.next()) co_yield std::move(*reduced);
+  }
+}
+
+Generator<Batch> distinct_batches(const Room& room, Feed feed, std::vector<std::size_t> keys) {
+  ReductionRecord record;
+  const Hints hints;
+  Generator<Reduced> parts =
+      reduce(room, std::move(feed), first_rows(room, keys, hints, record), record);
+  while (auto part = parts.next()) {
+    for (Batch& batch : part->table.batches) co_yield std::move(batch);
+  }
+}
+
+}  // namespace
+
+Generator<Reduced> reduce(const Room& room, Feed feed, Reduction reduction,
+                          ReductionRecord& record) {
+  Generator<Reduced> parts = reduce_level(room, std::move(feed), reduction, 0, record);
+  while (auto part = parts.next()) co_yield std::move(*part);
+}
+
+Reduction first_rows(const Room& room, std::vector<std::size_t> keys, const Hints& hints,
+                     ReductionRecord& record) {
+  const auto step = [&room, &record, keys, hints](const Table& table, bool /*whole*/ = false) {
+    const auto [rows, plan] = find_distinct(room.engine(), table.select(keys), hints);
+    record.strategy = plan.strategy;
+    return take_rows(room.engine(), table, rows);
+  };
+  // A part's keys span as much as the whole's, so splitting does not shrink a direct table.
+  return {std::move(keys), step, step, hints.strategy != Strategy::direct};
+}
+
+std::string describe_levels(std::size_t tables, std::size_t levels) {
+  return format_count(tables) + " tables, " + format_count(levels) +
+         (levels == 1 ? " level" : " levels") + " of partitions";
+}
+
+// Spooled, so that the reader has the room to itself.
+Feed distinct_feed(const Room& room, Feed feed, std::vector<std::size_t> keys) {
+  const Schema schema = feed.schema();
+  Feed distinct(room, schema, distinct_batches(room, std::move(feed), std::move(keys)));
+  return {room, distinct.spool()};
+}
+
+}  // namespace rabbet
