@@ -10,6 +10,9 @@ namespace rabbet::cpu {
 /// and a server's memory under load takes some two hundred to answer.
 inline constexpr std::size_t lookahead = 192;
 
+/// Up to this size a table stays in L2, where prefetching only costs instructions.
+inline constexpr std::size_t near_bytes = std::size_t{512} << 10;
+
 /// Calls `use(i)` for each i below `count`, having prefetched `address(i)` well before.
 template <class Address, class Use>
 RABBET_HOST_DEVICE void for_each_prefetched(std::size_t count, Address address, Use use) {

@@ -12,6 +12,7 @@
 #include "core/operators.hpp"
 #include "cpu/keys/columns.hpp"
 #include "cpu/parallel.hpp"
+#include "cpu/prefetch.hpp"
 
 namespace rabbet::cpu {
 
@@ -68,15 +69,12 @@ class Reducer {
 
   void scatter(const State* __restrict from, const RowId* ids, std::size_t count,
                State* __restrict into) const {
-    constexpr std::size_t near_bytes = std::size_t{512} << 10, ahead = 32;
-    std::size_t i = 0;
+    const auto merge = [=](std::size_t i) { into[ids[i]].merge(from[i]); };
     if (states_.size() * sizeof(State) > near_bytes) {
-      for (; i + ahead < count; ++i) {
-        __builtin_prefetch(into + ids[i + ahead], 1);
-        into[ids[i]].merge(from[i]);
-      }
+      return for_each_prefetched(
+          count, [=](std::size_t i) { return into + ids[i]; }, merge);
     }
-    for (; i < count; ++i) into[ids[i]].merge(from[i]);
+    for (std::size_t i = 0; i < count; ++i) merge(i);
   }
 
   /// A morsel owns the groups that start in it. Its rows before those are merged in afterwards.

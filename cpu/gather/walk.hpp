@@ -16,8 +16,7 @@ using Place = ChunkLocator::Place;
 /// Whether prefetching repays its instructions: the source outgrows the nearest caches, and the
 /// hardware cannot guess the rows.
 inline bool prefetch_pays(const Selection& rows, std::size_t source_rows, std::size_t width) {
-  constexpr std::size_t cached_bytes = std::size_t{512} << 10;
-  if (source_rows * width <= cached_bytes || rows.size <= 16) return false;
+  if (source_rows * width <= near_bytes || rows.size <= 16) return false;
   if (!rows.ascending) return true;
   return std::size_t{rows.rows[rows.size - 1] - rows.rows[0]} * width > rows.size * 64;
 }

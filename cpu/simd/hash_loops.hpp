@@ -197,21 +197,18 @@ struct HashKernels {
   }
 
   static std::size_t insert(const HashView& view, Entry<Words>* entries, std::size_t size) {
-    constexpr std::size_t group = 256;
     const HashView table = view;
+    std::uint64_t offsets[block_rows];
     std::size_t added = 0;
-    for (; size > 0; entries += group, size -= size < group ? size : group) {
-      const std::size_t count = size < group ? size : group;
-      std::uint64_t offsets[group];
-      for (std::size_t i = 0; i < count; ++i) {
-        offsets[i] = table.home(table.hash<Words>([&](int w) { return entries[i].code[w]; }));
-        __builtin_prefetch(table.buckets + offsets[i], 1);
-      }
-      for (std::size_t i = 0; i < count; ++i) {
-        if (!place(table, offsets[i], entries[i], added)) return table_full;
-      }
-    }
-    return added;
+    bool fits = true;
+    for_each_prefetched(
+        size,
+        [&](std::size_t i) {
+          offsets[i] = table.home(table.hash<Words>([&](int w) { return entries[i].code[w]; }));
+          return table.buckets + offsets[i];
+        },
+        [&](std::size_t i) { fits &= place(table, offsets[i], entries[i], added); });
+    return fits ? added : table_full;
   }
 
   static constexpr HashLoops<Words> loops() { return {homes, find, find_filtered, insert}; }

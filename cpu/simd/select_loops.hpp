@@ -25,7 +25,7 @@ struct BitPositions {
   }
 };
 
-constexpr BitPositions bit_positions;
+inline constexpr BitPositions bit_positions;
 
 RABBET_HOST_DEVICE RowId* append_positions(std::uint64_t bits, RowId base, RowId* out) {
   using Eight = RowId __attribute__((vector_size(32)));

@@ -40,7 +40,8 @@ struct HashLoops {
   void (*find)(const HashView& table, bool distant, Codes codes, RowId* ids);
   /// The same, but looks only for the codes that pass the filter.
   void (*find_filtered)(const HashView& table, BloomView filter, Codes codes, RowId* ids);
-  /// Gives each new code its entry's row as id. Returns how many were new, or `table_full`.
+  /// Takes at most `block_rows` entries, and gives each new code its entry's row as id. Returns
+  /// how many were new, or `table_full`.
   std::size_t (*insert)(const HashView& table, Entry<Words>* entries, std::size_t size);
 };
 

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "cpu/parallel.hpp"
+#include "cpu/prefetch.hpp"
 #include "cpu/simd/dispatch.hpp"
 #include "cpu/tables/code_map.hpp"
 #include "kernels/table_size.hpp"
@@ -16,8 +17,6 @@ class HashMap final : public FillableMap<Words> {
   using Base = FillableMap<Words>;
   static constexpr std::size_t slots = Bucket<Words>::slots;
   static constexpr std::size_t slice_buckets = 512;
-  /// Up to this size a table stays in L2, where prefetching only costs instructions.
-  static constexpr std::size_t near_bytes = std::size_t{512} << 10;
 
  public:
   HashMap(const Context& context, std::size_t keys, std::uint64_t seed) {

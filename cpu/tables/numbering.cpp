@@ -196,18 +196,40 @@ class Numberer {
     std::atomic<bool> full = false;
     parallel_for(context_, map_.parts(), [&](std::size_t part) {
       if (done_ == 0) map_.clear(part);
-      std::size_t added_here = 0;
-      for (std::size_t m = 0; m < busy.size() && !full; ++m) {
-        if (m + 4 < busy.size()) __builtin_prefetch(&busy[m + 4]->starts[part]);
-        if (m + 2 < busy.size()) prefetch(misses_of(*busy[m + 2], part));
-        const auto misses = misses_of(*busy[m], part);
-        const std::size_t count = map_.insert(simd_, misses.data(), misses.size());
-        if (count == table_full) full = true;
-        added_here += count;
-      }
-      added += added_here;
+      const std::size_t count = full ? table_full : insert_part(busy, part);
+      if (count == table_full) full = true;
+      added += count;
     });
     return full ? table_full : added.load();
+  }
+
+  /// A morsel may have only a few misses for a part. They are pooled into whole blocks, within
+  /// which the table's cache misses overlap.
+  std::size_t insert_part(std::span<const Morsel* const> morsels, std::size_t part) {
+    Entry<Words> block[block_rows];
+    Entry<Words>* origins[block_rows];
+    std::size_t size = 0;
+    std::size_t added = 0;
+    const auto flush = [&] {
+      const std::size_t count = map_.insert(simd_, block, size);
+      for (std::size_t i = 0; i < size; ++i) origins[i]->code[0] = block[i].code[0];
+      added += count;
+      size = 0;
+      return count != table_full;
+    };
+    for (std::size_t m = 0; m < morsels.size(); ++m) {
+      if (m + 16 < morsels.size()) __builtin_prefetch(&morsels[m + 16]->starts[part]);
+      if (m + 8 < morsels.size()) prefetch(misses_of(*morsels[m + 8], part));
+      for (auto misses = misses_of(*morsels[m], part); !misses.empty();) {
+        const std::size_t count = std::min(misses.size(), block_rows - size);
+        std::copy_n(misses.data(), count, block + size);
+        std::iota(origins + size, origins + size + count, misses.data());
+        misses = misses.subspan(count);
+        size += count;
+        if (size == block_rows && !flush()) return table_full;
+      }
+    }
+    return flush() ? added : table_full;
   }
 
   static std::span<Entry<Words>> misses_of(const Morsel& morsel, std::size_t part) {
@@ -217,7 +239,7 @@ class Numberer {
 
   static void prefetch(std::span<Entry<Words>> entries) {
     const auto bytes = std::as_bytes(entries);
-    for (std::size_t at = 0; at < std::min<std::size_t>(bytes.size(), 2048); at += 64) {
+    for (std::size_t at = 0; at < std::min<std::size_t>(bytes.size(), 1024); at += 64) {
       __builtin_prefetch(&bytes[at], 1);
     }
   }
