@@ -54,6 +54,8 @@ def _module(name: str) -> Any:
 
 @lru_cache(maxsize=256)
 def _opener(kind: type) -> Opener | None:
+    if issubclass(kind, Source):
+        return lambda source: source
     # Libraries are told by name, since an isinstance check would have to import them all.
     for base in kind.__mro__:
         if (library := base.__module__.partition(".")[0]) in _LIBRARIES:

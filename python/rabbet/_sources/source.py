@@ -66,6 +66,12 @@ class Source:
             return [name_of(labels)]
         return [name_of(label) for label in labels]
 
+    def needed(self, compared: Collection[str], carried: Collection[int] | None) -> Sequence[int]:
+        """The positions of the columns that `load` converts."""
+        if carried is None:
+            return range(len(self.names))
+        return [at for at, name in enumerate(self.names) if at in carried or name in compared]
+
     def load(
         self,
         compared: Collection[str],
@@ -82,10 +88,7 @@ class Source:
         if self.stored is not None:
             self.stored(self, compared, carried, target or self)
             return self.loaded
-        names = self.names
-        positions: Sequence[int] = range(len(names))
-        if carried is not None:
-            positions = [at for at in positions if at in carried or names[at] in compared]
+        names, positions = self.names, self.needed(compared, carried)
         if not positions:
             table = _core.blank(names, self.row_count())
         else:

@@ -1,0 +1,6 @@
+"""`python -m rabbet`."""
+
+from rabbet._cli import main
+
+if __name__ == "__main__":
+    raise SystemExit(main())
