@@ -58,8 +58,15 @@ def kept(frame: Any) -> Any:
     return frame
 
 
-def bytes_sent(client: Any) -> int:
-    return sum(client.run(lambda dask_worker: dask_worker.transfer_outgoing_bytes_total).values())
+def bytes_sent_by(run: Run, client: Any) -> int:
+    def total() -> int:
+        return sum(
+            client.run(lambda dask_worker: dask_worker.transfer_outgoing_bytes_total).values()
+        )
+
+    before = total()
+    kept(run())
+    return total() - before
 
 
 def checksum(frame: Any) -> list[int]:
@@ -100,9 +107,7 @@ def merges(left: Any, right: Any, how: str) -> dict[str, Run]:
 def compare(name: str, left: Any, right: Any, how: str, client: Any, repeats: int) -> None:
     ours = partial(rabbet.dask.join, left, right, "k", how=how)
     answer = checksum(kept(ours()))
-    before = bytes_sent(client)
-    kept(ours())
-    sent = bytes_sent(client) - before
+    sent = bytes_sent_by(ours, client)
     seconds, spent = best_time(ours, answer, repeats)
     theirs = {
         way: best_time(run, answer, repeats)[0] for way, run in merges(left, right, how).items()
@@ -140,11 +145,11 @@ def moved(options: argparse.Namespace, client: Any) -> None:
             sides = hashed if placement == "local" else (left, right)
             arguments: Any = {"on": "k", "how": "left", "placement": placement}
             expected = rabbet.dask.explain(*sides, **arguments).bytes_moved
-            before = bytes_sent(client)
-            kept(rabbet.dask.join(*sides, **arguments))
+            run = partial(rabbet.dask.join, *sides, **arguments)
+            sent = [bytes_sent_by(run, client) for _ in range(options.repeats)]
             print(
                 f"{rows:,} x {rows // share:,} {placement}: expected {expected / 1e6:.1f} MB, "
-                f"sent {(bytes_sent(client) - before) / 1e6:.1f} MB",
+                f"sent {min(sent) / 1e6:.1f} to {max(sent) / 1e6:.1f} MB",
                 flush=True,
             )
 
