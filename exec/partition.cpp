@@ -1,7 +1,5 @@
-#include "exec/partition.hpp"
+#include "rabbet/partition.hpp"
 
-#include <algorithm>
-#include <iterator>
 #include <map>
 #include <mutex>
 #include <string>
@@ -9,10 +7,11 @@
 #include "core/text.hpp"
 #include "exec/batches.hpp"
 #include "exec/distinct.hpp"
-#include "rabbet/partition.hpp"
 
 namespace rabbet {
+namespace {
 
+/// Each piece has buffers of its own, so that partitions can be freed one by one.
 std::vector<std::vector<Batch>> split_batch(const Engine& engine, const Batch& batch,
                                             std::span<const std::size_t> keys, std::size_t parts,
                                             std::uint64_t seed) {
@@ -25,6 +24,8 @@ std::vector<std::vector<Batch>> split_batch(const Engine& engine, const Batch& b
   }
   return pieces;
 }
+
+}  // namespace
 
 std::vector<Table> partition(const Table& table, const std::vector<std::string>& on,
                              std::size_t parts, const PartitionOptions& options) {

@@ -140,6 +140,9 @@ def test_a_replica_is_indexed_once_on_each_worker(client):
 def test_tasks_keep_to_their_share_of_a_worker(client):
     options = client.submit(Share.of({}).options).result()
     assert options["threads"] == 1
+    assert (
+        options["spill_dir"] in client.run(lambda dask_worker: dask_worker.local_directory).values()
+    )
     assert options["memory_limit"] == int(2**31 * 0.2 / 2)
     assert client.submit(Share.of({"threads": 2}).options).result()["threads"] == 2
 

@@ -163,6 +163,19 @@ def test_parquet_files_are_read_for_the_needed_columns(tmp_path):
     assert_same(result, rabbet.join(left, right, "k", select=["k", "v"]))
 
 
+@pytest.mark.parametrize(("how", "placement"), [("left", "broadcast"), ("full", "shuffle")])
+def test_tasks_keep_to_the_memory_limit(how, placement, tmp_path):
+    left = pd.DataFrame({"k": np.random.default_rng(1).permutation(600_000) ** 3})
+    right = left[100_000:].assign(j=1)
+    run = {"memory_limit": "4MiB", "spill_dir": tmp_path}
+    result = rabbet.dask.join(cut(left, 2), right, "k", how=how, placement=placement, **run)
+    with rabbet.profile() as plans:
+        found = result.compute().sort_values("k", ignore_index=True)
+    assert "partitioned" in [plan.strategy for plan in plans]
+    assert max(plan.peak_bytes for plan in plans) <= 4 << 20
+    assert found.equals(rabbet.join(left, right, "k", how=how).sort_values("k", ignore_index=True))
+
+
 def test_bad_arguments_fail_before_any_work():
     def fail():
         raise AssertionError("computed")

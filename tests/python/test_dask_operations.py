@@ -107,3 +107,16 @@ def test_an_order_of_unknown_categories_is_refused(sales):
     frame["kind"] = frame["kind"].cat.as_unknown()
     with pytest.raises(rabbet.TypeError, match="'kind' is ordered by categories"):
         rabbet.dask.top_k(frame, "kind", 1)
+
+
+@pytest.mark.parametrize("by", [[], "k"])
+def test_an_aggregate_over_the_memory_limit(by):
+    frame = pd.DataFrame({"k": np.arange(600_000) ** 3, "v": pd.array(np.arange(600_000) ** 2)})
+    wanted = {"total": ("v", "sum"), "values": ("v", "count_distinct")}
+    result = rabbet.dask.aggregate(cut(frame, 2), by, wanted, memory_limit="4MiB").compute()
+    expected = rabbet.aggregate(frame, by, wanted)
+    assert (
+        result.sort_values("total", ignore_index=True)
+        .astype("Int64")
+        .equals(expected.astype("Int64"))
+    )

@@ -1,5 +1,6 @@
 """Grouped aggregates: a partial one for each partition, and then those merged by key."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Unpack
 
@@ -17,6 +18,8 @@ from rabbet.dask._cluster import SEED, Share
 from rabbet.dask._exchange import shuffle
 from rabbet.dask._placement import Choice, place_grouping
 from rabbet.dask._table import DistributedFrame, as_distributed, meta_of, result_of
+
+_MOST_SPLITS = 6
 
 
 def aggregate(
@@ -51,12 +54,17 @@ def aggregate(
     elif any(_varies(dtypes[c]) for _, c, function in specs if c and function != "count"):
         parts = shuffle(table.parts, keys, plan.partitions, plan.seed, share).map(steps.whole)
     else:
-        parts = table.parts.map(steps.partial)
+        parts = table.parts.map(steps.in_pieces, step=steps.partial, on=[])
         if not keys and (values := checked.phases().identity_columns):
             # One group's distinct values may be as many as the rows, so they are counted apart.
-            parts = shuffle(parts, _numbered(values), len(parts), SEED, share).map(steps.settle)
+            parts = shuffle(parts, _numbered(values), len(parts), SEED, share)
+            parts = parts.map(steps.in_pieces, step=steps.settle, on=_numbered(values))
         parts = shuffle(parts, _numbered(len(keys)), plan.partitions, plan.seed, share)
-        parts = parts.map(steps.finish)
+        parts = (
+            parts.map(steps.in_pieces, step=steps.finish, on=_numbered(len(keys)))
+            if keys
+            else parts.map(steps.finish)
+        )
     return result_of("rabbet-aggregate", parts, _frames.declare(empty, sources), plan.result, table)
 
 
@@ -80,6 +88,24 @@ class _Steps:
 
     def whole(self, frame: Any) -> Any:
         return rabbet.aggregate(frame, self.keys, self.aggregates, **self.share.options())
+
+    def in_pieces(
+        self, frame: Any, step: Callable[[Any], Any], on: list[str], level: int = 0
+    ) -> Any:
+        """The phases cannot spill, so a frame too large for one is split: on `on`, or anyhow."""
+        try:
+            return step(frame)
+        except rabbet.MemoryError:
+            if level == _MOST_SPLITS:
+                raise
+        if on:
+            run = self.share.without_hints().options()
+            pieces = rabbet.partition(frame, on, 4, seed=SEED + 1 + level, **run)
+        else:
+            pieces = [
+                frame.iloc[at * len(frame) // 4 : (at + 1) * len(frame) // 4] for at in range(4)
+            ]
+        return _frames.concat(*(self.in_pieces(piece, step, on, level + 1) for piece in pieces))
 
     def partial(self, frame: Any) -> Any:
         job = self._job(frame)

@@ -70,10 +70,14 @@ class Share:
 
     @staticmethod
     def of(run: RunOptions) -> "Share":
-        if dict(run).get("progress"):
+        if run.get("progress"):
             raise _errors.ValueError("rabbet.dask takes no `progress`; use Dask's own progress bar")
+        if run.get("budget") is not None:
+            raise _errors.ValueError("workers cannot share a `budget`; give a `memory_limit`")
         run_options(run)
-        given: Any = {name: value for name, value in run.items() if value is not None}
+        given: Any = {
+            name: value for name, value in run.items() if value is not None and name != "progress"
+        }
         return Share(given)
 
     def without_hints(self) -> "Share":
@@ -88,7 +92,13 @@ class Share:
             return {"memory_limit": int(MEMORY_LIMIT * _WORKING_SHARE / CPU_COUNT), **self.given}
         memory = (worker.memory_manager.memory_limit or MEMORY_LIMIT) * _WORKING_SHARE
         # Each of a worker's threads may be running a task.
-        return {"threads": 1, "memory_limit": int(memory / worker.state.nthreads), **self.given}
+        share = int(memory / worker.state.nthreads)
+        return {
+            "threads": 1,
+            "memory_limit": share,
+            "spill_dir": worker.local_directory,
+            **self.given,
+        }
 
 
 def return_idle_memory(result: Any) -> Any:

@@ -43,7 +43,8 @@ def restore(
 
 
 def _sorted(frame: Any, numbers: list[str], share: Share) -> Any:
-    return top_k(frame, numbers, len(frame), **share.options())
+    # A sort cannot spill. It takes memory in step with the result, which no limit covers either.
+    return top_k(frame, numbers, len(frame), threads=share.options().get("threads"))
 
 
 def _split(frame: Any, numbers: list[str], lefts: int, rights: int, share: Share) -> list[Any]:
