@@ -170,19 +170,6 @@ std::size_t load_unsigned(const void* values, int width, std::size_t at) {
   }
 }
 
-std::size_t run_of(const Array& ends, std::size_t position) {
-  std::size_t low = 0;
-  for (std::size_t high = ends.length; low < high;) {
-    const std::size_t middle = (low + high) / 2;
-    if (load_unsigned(ends.buffers[1], ends.type->width, ends.offset + middle) <= position) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
-  }
-  return low;
-}
-
 /// Follows dictionaries and runs to the array that holds a row's value. Null if that is NULL.
 const Array* decode(const Array* array, std::size_t& row) {
   for (;;) {
@@ -190,7 +177,7 @@ const Array* decode(const Array* array, std::size_t& row) {
     const std::size_t at = array->offset + row;
     if (type.layout == Layout::null) return nullptr;
     if (type.layout == Layout::run_end) {
-      row = run_of(array->children[0], at);
+      row = run_at(*array, row);
     } else if (array->buffers[0] != nullptr && !get_bit(array->buffers[0], at)) {
       return nullptr;
     } else if (type.layout == Layout::dictionary) {

@@ -1,10 +1,13 @@
 #include "cpu/ranking/digits.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace rabbet::cpu {
 
-SortDigits::SortDigits(const Table& keys, const std::vector<bool>& descending) : keys_(keys) {
+SortDigits::SortDigits(std::size_t rows, std::vector<Column> keys,
+                       const std::vector<bool>& descending)
+    : keys_(rows, std::move(keys)) {
   for (const bool down : descending) flips_.push_back(down ? last_digit : 0);
 }
 

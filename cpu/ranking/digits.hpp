@@ -20,7 +20,7 @@ class SortDigits {
 
   static constexpr std::uint64_t last_digit = ~std::uint64_t{0};
 
-  SortDigits(const Table& keys, const std::vector<bool>& descending);
+  SortDigits(std::size_t rows, std::vector<Column> keys, const std::vector<bool>& descending);
 
   /// The level that orders rows which tie on `digit`.
   Level after(Level level, std::uint64_t digit) const;

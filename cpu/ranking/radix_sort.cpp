@@ -23,12 +23,13 @@ struct Range {
 class Sorter {
  public:
   Sorter(const Context& context, const SortDigits& digits, const Buffer<SortEntry>& entries,
-         std::size_t limit)
+         std::size_t limit, Mask repeats)
       : context_(context),
         digits_(digits),
         entries_(entries),
         spare_(context.allocate<SortEntry>(entries.size())),
-        limit_(limit) {}
+        limit_(limit),
+        repeats_(std::move(repeats)) {}
 
   /// All threads share each large range; then each small one is finished by one thread, in cache.
   void run(SortDigits::Level level) const {
@@ -145,7 +146,9 @@ class Sorter {
   /// Moves entries that all have one digit on to the next level.
   void break_tie(Range range, std::vector<Range>& waiting) const {
     range.level = digits_.after(range.level, entries_[range.first].digit);
-    if (digits_.ended(range.level) || range.first >= limit_) return;
+    const bool equal = digits_.ended(range.level);
+    if (equal && !repeats_.empty()) std::fill_n(&repeats_[range.first + 1], range.size - 1, 1);
+    if (equal || range.first >= limit_) return;
     context_.check_stop();
     for_each_piece(range, [&](std::span<SortEntry> piece, std::size_t) {
       for_each_block(0, piece.size(), [&](std::size_t first, std::size_t count) {
@@ -163,13 +166,14 @@ class Sorter {
   const SortDigits& digits_;
   Buffer<SortEntry> entries_, spare_;
   std::size_t limit_;
+  Mask repeats_;
 };
 
 }  // namespace
 
 void radix_sort(const Context& context, const SortDigits& digits, SortDigits::Level level,
-                const Buffer<SortEntry>& entries, std::size_t limit) {
-  Sorter(context, digits, entries, limit).run(level);
+                const Buffer<SortEntry>& entries, std::size_t limit, const Mask& repeats) {
+  Sorter(context, digits, entries, limit, repeats).run(level);
 }
 
 }  // namespace rabbet::cpu

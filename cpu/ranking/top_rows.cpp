@@ -48,7 +48,9 @@ Buffer<T> trimmed(const Context& context, const Buffer<T>& items, std::size_t si
 class Selector {
  public:
   Selector(const Context& context, const Table& keys, const std::vector<bool>& descending)
-      : context_(context), digits_(keys, descending), rows_(Selection::run(0, keys.rows())) {}
+      : context_(context),
+        digits_(keys.rows(), columns_of(keys), descending),
+        rows_(Selection::run(0, keys.rows())) {}
 
   void fill(Buffer<RowId> out) {
     while (!out.empty() && !digits_.ended(level_)) {

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "cpu/gather/gather.hpp"
-#include "cpu/keys/sort.hpp"
 #include "cpu/masks.hpp"
+#include "cpu/ranking/sorted_rows.hpp"
 #include "cpu/simd/dispatch.hpp"
 #include "cpu/tables/key_set.hpp"
 #include "cpu/tables/key_table.hpp"

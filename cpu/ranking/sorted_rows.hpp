@@ -11,7 +11,6 @@ struct SortedRows {
   Selection starts;    ///< Where each key's rows begin among them.
 };
 
-/// Sorts on one word of the keys at a time, and goes on to the next word only among ties.
 SortedRows sort_keys(const Context& context, const KeyColumns& keys);
 
 }  // namespace rabbet::cpu
