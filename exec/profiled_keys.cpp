@@ -63,6 +63,7 @@ std::shared_ptr<KeyIndex> ProfiledKeys::index(Strategy strategy) {
 
 Strategy plan_table(const Engine& engine, ProfiledKeys& keys, bool members_only,
                     const Hints& hints) {
+  if (hints.strategy == Strategy::direct) keys.verify(Strategy::direct);
   Plan plan;
   do {
     plan = planner::plan_table(keys.statistics(), members_only, hints, engine.machine());

@@ -43,12 +43,16 @@ KeyLayout sample_layout(const KeyColumns& keys, const std::vector<ColumnRange>& 
                         bool nulls_equal) {
   std::vector<Domain> kept_domains;
   std::vector<ColumnRange> kept_ranges;
+  bool has_large_dictionary = false;
   for (std::size_t c = 0; c < ranges.size(); ++c) {
     if (worth_interning(keys.columns[c])) continue;
+    has_large_dictionary |= is_dictionary(keys.columns[c]);
     kept_domains.push_back(keys.readers[c].domain());
     kept_ranges.push_back(ranges[c]);
   }
-  return choose_layout(kept_domains, kept_ranges, nulls_equal);
+  KeyLayout layout = choose_layout(kept_domains, kept_ranges, nulls_equal);
+  if (has_large_dictionary) layout.span.reset();  // A direct table would have to intern it.
+  return layout;
 }
 
 }  // namespace

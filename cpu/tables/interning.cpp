@@ -161,13 +161,13 @@ Column intern(const Context& context, const KeyMap& values, const Column& column
 }  // namespace
 
 InternedKeys::InternedKeys(const Context& context, std::shared_ptr<const KeyColumns> keys,
-                           bool nulls_equal)
+                           bool nulls_equal, bool always)
     : columns_(std::move(keys)) {
-  if (std::ranges::none_of(columns_->columns, worth_interning)) return;
+  const auto wanted = always ? is_dictionary : worth_interning;
+  if (std::ranges::none_of(columns_->columns, wanted)) return;
   std::vector<Column> columns = columns_->columns;
   for (Column& column : columns) {
-    value_maps_.push_back(worth_interning(column) ? map_values(context, column, nulls_equal)
-                                                  : nullptr);
+    value_maps_.push_back(wanted(column) ? map_values(context, column, nulls_equal) : nullptr);
     if (value_maps_.back()) column = intern(context, *value_maps_.back(), column);
   }
   columns_ = std::make_shared<const KeyColumns>(columns_->rows, std::move(columns));

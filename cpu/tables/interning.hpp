@@ -14,7 +14,9 @@ namespace rabbet::cpu {
 /// Build keys in which each dictionary column has become a small integer, equal where values are.
 class InternedKeys {
  public:
-  InternedKeys(const Context& context, std::shared_ptr<const KeyColumns> keys, bool nulls_equal);
+  /// Leaves a dictionary as it is where that is quicker, unless `always`.
+  InternedKeys(const Context& context, std::shared_ptr<const KeyColumns> keys, bool nulls_equal,
+               bool always);
 
   const std::shared_ptr<const KeyColumns>& columns() const { return columns_; }
 

@@ -22,7 +22,9 @@ class ColumnKeySet final : public KeySet {
     return sample_keys(context, *keys_, nulls_equal_, size);
   }
 
+  // Every dictionary is interned, so that no subset of these rows has a wider span than they do.
   std::optional<std::uint64_t> span(const Context& context) override {
+    interned(context, true);
     return codec(context, true).layout().span;
   }
 
@@ -62,8 +64,8 @@ class ColumnKeySet final : public KeySet {
   }
 
  private:
-  const InternedKeys& interned(const Context& context) {
-    return interned_ ? *interned_ : interned_.emplace(context, keys_, nulls_equal_);
+  const InternedKeys& interned(const Context& context, bool always = false) {
+    return interned_ ? *interned_ : interned_.emplace(context, keys_, nulls_equal_, always);
   }
 
   const KeyCodec& codec(const Context& context, bool need_span) {

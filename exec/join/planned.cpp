@@ -82,6 +82,10 @@ void PlannedJoin::sample() {
     path && path->sample ? keys_[side]->adopt(*path->sample)
                          : void(keys_[side]->sample(keys_[other(side)]->statistics().rows));
     if (hints_.strategy == Strategy::merge) keys_[side]->verify(Strategy::merge);
+    if (hints_.strategy == Strategy::direct && hints_.build != other(side) &&
+        !keys_[side]->statistics().span) {
+      keys_[side]->verify(Strategy::direct);
+    }
   }
 }
 
@@ -165,14 +169,8 @@ void PlannedJoin::run_prepass() {
   record.rows = rows.size;
   right = take_rows(engine_.intermediate(), right, rows);
   if (build_side() == Side::right) {
-    const auto planned_span = keys_.right->statistics().span;
     keys_.right.emplace(engine_, job_.keys(Side::right), job_.spec.nulls_equal);
-    // Gathering can change how a dictionary packs, and with it the size of a direct table.
     keys_.right->verify(plan_.strategy);
-    const auto span = keys_.right->statistics().span;
-    if (plan_.strategy == Strategy::direct && (!span || span > planned_span)) {
-      plan_.strategy = Strategy::hash;
-    }
   }
   record.seconds = stopwatch.seconds();
 }

@@ -118,3 +118,12 @@ def test_slice_offsets_apply_to_values_and_validity(kind):
         left = pa.table({"k": keys, "payload": keys, "i": [0, 1, 2]})
         assert reference.rows(check_join(left, right, on="k"), ["i", "j"]) == [(0, 0)]
         check_join(right, left, on="k", how="full")
+
+
+def test_direct_after_a_prepass_stays_direct_on_dictionary_keys():
+    words = pa.array([f"a long word that does not pack, number {n**5}" for n in range(20)])
+    table = pa.table({"k": pa.DictionaryArray.from_arrays([1, 2, 3] * 10, words)})
+    hints = {"strategy": "direct", "build": "right", "distinct_prepass": True}
+    with rabbet.profile() as plans:
+        assert rabbet.join_size(table, table, "k", how="semi", **hints) == 30
+    assert plans[0].strategy == "direct"

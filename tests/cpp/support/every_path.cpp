@@ -31,14 +31,8 @@ std::vector<std::optional<bool>> bloom_choices(const Candidate& candidate) {
 }
 
 /// A path that silently became another would leave the first untested.
-std::function<void(const Plan&)> expect_plan(Candidate candidate, const Schema& right) {
-  // A prepass gathers dictionaries anew, and their codes may then be too wide for a direct table.
-  const bool may_hash = candidate.distinct_prepass && candidate.build == Side::right &&
-                        std::ranges::any_of(right.fields, [](const Field& field) {
-                          return field.type->id == TypeId::dictionary;
-                        });
-  return [=](const Plan& plan) mutable {
-    if (may_hash && plan.strategy == Strategy::hash) candidate.strategy = Strategy::hash;
+std::function<void(const Plan&)> expect_plan(Candidate candidate) {
+  return [=](const Plan& plan) {
     EXPECT_EQ(plan.backend, candidate.backend);
     EXPECT_EQ(describe(plan), describe(candidate));
   };
@@ -99,7 +93,7 @@ void EveryPath::for_each_plan(const Input& left, const Input& right, const JoinO
         forced.hints.bloom_filter = bloom;
         forced.hints.simd = machine.hints.simd;
         forced.resources.threads = machine.resources.threads;
-        forced.resources.on_plan = expect_plan(candidate, right.table().schema);
+        forced.resources.on_plan = expect_plan(candidate);
         run(forced);
       });
     }
