@@ -56,6 +56,12 @@ class SpooledParts {
     while (const auto batch = batches.next()) found_.append(*batch);
   }
 
+  // Finding the rows that meet would write them out twice more.
+  static Sides<Part> meeting(const Part& left, const Part& right,
+                             const Sides<std::vector<std::size_t>>& /*keys*/) {
+    return {left, right};
+  }
+
  private:
   const Room& room_;
   std::size_t numbers_;

@@ -13,8 +13,9 @@ namespace rabbet {
 /// takes part in at most 2^keys of those joins.
 ///
 /// `parts.split(rows, column)` gives the rows that are NULL there and the others, and
-/// `parts.join(left, right, spec)` runs one join. `known` are the keys before `key` that neither
-/// side has NULLs in.
+/// `parts.join(left, right, spec)` runs one join. `parts.meeting(left, right, keys)` may drop from
+/// both sides the rows that have no partner in those keys. `known` are the keys before `key` that
+/// neither side has NULLs in.
 template <class Parts, class Rows>
 void join_null_patterns(const Parts& parts, const JoinSpec& spec, const Rows& left,
                         const Rows& right, std::size_t key = 0,
@@ -30,6 +31,12 @@ void join_null_patterns(const Parts& parts, const JoinSpec& spec, const Rows& le
   join_null_patterns(parts, spec, left_null, right, key + 1, known);
   join_null_patterns(parts, spec, left_known, right_null, key + 1, known);
   for (const Side side : both_sides) known[side].push_back(spec.keys[side][key]);
+  // Many keys make very many pairs of parts, but few have any rows that agree so far.
+  constexpr std::size_t few_keys = 4;
+  if (spec.keys.left.size() - key > few_keys && left_null.rows() + right_null.rows() > 0) {
+    const Sides<Rows> met = parts.meeting(left_known, right_known, known);
+    return join_null_patterns(parts, spec, met.left, met.right, key + 1, std::move(known));
+  }
   join_null_patterns(parts, spec, left_known, right_known, key + 1, std::move(known));
 }
 

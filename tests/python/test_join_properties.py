@@ -1,5 +1,6 @@
 """Random schemas, layouts and options against the reference."""
 
+import numpy as np
 import pyarrow as pa
 import pytest
 from hypothesis import given
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 import generators
 import rabbet
 import reference
-from paths import check_join, every_path
+from paths import check_join, every_path, numbered
 
 
 def can_merge(a, b):
@@ -114,3 +115,15 @@ def test_distinct(data, run):
         result.validate(full=True)
         assert result.schema == source.schema
         assert reference.rows(result) == reference.distinct(source, on)
+
+
+@pytest.mark.parametrize("keys", [5, 8, 12])
+def test_marks_on_many_keys_with_scattered_nulls(keys):
+    rng = np.random.default_rng(keys)
+    left, right = (
+        numbered(
+            *(pa.array(rng.integers(0, 3, 40), mask=rng.random(40) < 0.25) for _ in range(keys))
+        )
+        for _ in range(2)
+    )
+    check_join(left, right, on=left.column_names[:-1], how="mark")
