@@ -11,9 +11,7 @@ Groups find_groups(const Engine& engine, const std::string& operation, const Tab
                    const Hints& hints) {
   check_addressable(keys, "the table");
   if (keys.schema.fields.empty()) {
-    // Every strategy would find this same group, so any of them may be asked for.
-    const Hints none;
-    Plan plan = single_pass_plan(engine, operation, keys.rows(), "There is one group.", none);
+    Plan plan = single_pass_plan(engine, operation, keys.rows(), "There is one group.", hints);
     return {{Selection::run(0, 1)}, std::move(plan)};
   }
   ProfiledKeys profiled(engine, keys, true);

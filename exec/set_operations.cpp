@@ -21,6 +21,17 @@ std::string name_of(SetOperation operation, bool all) {
   return std::string(to_string(operation)) + (all ? " all" : "");
 }
 
+/// Whether the members of two types of one shape have the same names. Those of a list's items, and
+/// of a map's keys and values, mean nothing and differ among producers.
+bool same_member_names(const Type& a, const Type& b, bool in_map = false) {
+  const bool named =
+      !in_map && (a.layout == Layout::structure || a.layout == Layout::sparse_union ||
+                  a.layout == Layout::dense_union);
+  return std::ranges::equal(a.children, b.children, [&](const Field& x, const Field& y) {
+    return (!named || x.name == y.name) && same_member_names(*x.type, *y.type, a.id == TypeId::map);
+  });
+}
+
 Table cast_table(const Engine& engine, const Table& table, const Schema& schema) {
   const auto alike = [](const Field& x, const Field& y) { return same_type(*x.type, *y.type); };
   if (std::ranges::equal(table.schema.fields, schema.fields, alike)) return {schema, table.batches};
@@ -49,7 +60,10 @@ Table concatenate(Table a, const Table& b) {
 }
 
 /// Shares what it may, and so takes any number of rows.
-Result append(const Engine& engine, const Table& a, const Table& b, const Schema& schema) {
+Result append(const Engine& engine, const Table& a, const Table& b, const Schema& schema,
+              const Hints& hints) {
+  Plan plan =
+      single_pass_plan(engine, "union all", a.rows() + b.rows(), "No rows are compared.", hints);
   Table both{schema};
   for (const Table* part : {&a, &b}) {
     const Table cast = cast_table(engine, *part, schema);
@@ -62,7 +76,6 @@ Result append(const Engine& engine, const Table& a, const Table& b, const Schema
       both = concatenate(std::move(both), take_rows(engine, cast, Selection::run(0, cast.rows())));
     }
   }
-  Plan plan = single_pass_plan(engine, "union all", both.rows(), "No rows are compared.", {});
   return {std::move(both), std::move(plan)};
 }
 
@@ -114,7 +127,13 @@ Schema set_operation_schema(SetOperation operation, const Schema& a, const Schem
   for (std::size_t c = 0; c < a.fields.size(); ++c) {
     Field& field = schema.fields[c];
     const Field& other = b.fields[c];
-    if (!same_type(*field.type, *other.type)) field.type = common_type(field, other);
+    if (!same_type(*field.type, *other.type)) {
+      field.type = common_type(field, other);
+    } else if (!same_member_names(*field.type, *other.type)) {
+      throw TypeError("cannot merge left " + quote(field.name) + " with right " +
+                      quote(other.name) +
+                      ", because their members have other names, or another order; cast one side");
+    }
     if (operation != SetOperation::unite || !all) check_key(field);
     if (operation != SetOperation::unite) continue;
     field.nullable |= other.nullable;
@@ -128,7 +147,7 @@ Result run_set_operation(const Engine& engine, SetOperation operation, const Tab
                          const Table& b, bool all, const Hints& hints) {
   const Schema schema = set_operation_schema(operation, a.schema, b.schema, all);
   const bool is_union = operation == SetOperation::unite;
-  if (is_union && all) return append(engine, a, b, schema);
+  if (is_union && all) return append(engine, a, b, schema, hints);
   if (is_union || all) return group_both(engine, operation, a, b, schema, hints);
   return filter_first(engine, operation, a, b, schema, hints);
 }

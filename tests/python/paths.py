@@ -72,6 +72,7 @@ def on_every_strategy(run):
         try:
             results.append(run(backend=backend, strategy=strategy))
         except rabbet.ValueError as error:
-            if (backend, strategy) == ("cpu", "hash") or "hints" not in str(error):
+            hashes = (backend, strategy) == ("cpu", "hash") and "does not apply" not in str(error)
+            if hashes or "hints" not in str(error):
                 raise
     return results

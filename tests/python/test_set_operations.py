@@ -74,3 +74,12 @@ def test_a_polars_enum_meets_other_text(other, every):
     assert rabbet.intersect(a, b, every)["v"].to_list() == ["y"]
     assert rabbet.difference(a, b, every)["v"].to_list() == ["x"]
     assert rabbet.union(a, a, every).schema == a.schema
+
+
+def test_structs_merge_only_if_their_members_have_the_same_names():
+    a = pa.table({"point": [[{"x": 1, "y": 2}]]})
+    swapped = pa.list_(pa.struct([("y", pa.int64()), ("x", pa.int64())]))
+    with pytest.raises(rabbet.TypeError, match="members have other names"):
+        rabbet.union(a, pa.table({"point": pa.array([[{"x": 1, "y": 2}]], swapped)}), all=True)
+    renamed = pa.list_(a.schema[0].type.value_field.with_name("element"))
+    assert len(rabbet.union(a, pa.table({"point": a["point"].cast(renamed)}), all=True)) == 2
