@@ -14,8 +14,6 @@
 namespace rabbet {
 namespace {
 
-bool is_inequality(Comparison op) { return op != Comparison::eq && op != Comparison::ne; }
-
 void check_inputs(const Sides<Table>& tables, Comparison op) {
   for (const Side side : both_sides) {
     const std::string role = side == Side::left ? "the input of values" : "the input of candidates";
@@ -24,28 +22,8 @@ void check_inputs(const Sides<Table>& tables, Comparison op) {
       throw ValueError(role + " must have one column, not " + format_count(columns));
   }
   check_comparable(tables.left.schema.fields[0], tables.right.schema.fields[0]);
-  if (!is_inequality(op)) return;
+  if (op == Comparison::eq || op == Comparison::ne) return;
   for (const Side side : both_sides) check_orderable(tables[side].schema.fields[0]);
-}
-
-/// If either side is an ordered dictionary, both follow its order.
-Sides<Column> in_common_order(const Engine& engine, Sides<Column> columns) {
-  const Column order = has_own_order(*columns.left.type) ? columns.left : columns.right;
-  if (!has_own_order(*order.type) || columns.left.rows() == 0 || columns.right.rows() == 0)
-    return columns;
-  const auto nulls = [&](const Column& column) {
-    return engine.ops.count(engine.context, engine.ops.nulls(engine.context, column));
-  };
-  for (const Side side : both_sides) {
-    Column ranks = in_order_of(engine, columns[side], order);
-    if (nulls(ranks) > nulls(columns[side])) {
-      throw ValueError(
-          "one side is an ordered dictionary, and the other has a value that is not in it; add "
-          "the value to the dictionary, or cast it to its values' type");
-    }
-    columns[side] = std::move(ranks);
-  }
-  return columns;
 }
 
 /// Where the comparison holds for some candidate.
@@ -68,8 +46,7 @@ Matched match_bounds(const Engine& engine, const Sides<Table>& tables, Compariso
                   single_pass_plan(engine, "comparison", rows,
                                    "Only the extreme candidates can decide it.", hints)};
   matched.plan.steps.push_back({.depth = 1, .label = "Extremes", .rows = tables.right.rows()});
-  Sides<Column> columns{tables.left.column(0), tables.right.column(0)};
-  if (is_inequality(op)) columns = in_common_order(engine, std::move(columns));
+  const auto columns = in_common_order(engine, {tables.left.column(0), tables.right.column(0)}, op);
   const auto candidates = engine.ops.gather(engine.context, columns.right);
   for (const Selection& row : deciding_rows(engine, {Selection::run(0, 1)}, columns.right, op)) {
     engine.ops.mark_comparison(engine.context, columns.left, op,

@@ -9,6 +9,7 @@
 #include "core/types.hpp"
 #include "exec/batches.hpp"
 #include "exec/distinct.hpp"
+#include "exec/ordering.hpp"
 #include "exec/profiled_keys.hpp"
 
 namespace rabbet {
@@ -62,7 +63,11 @@ Index::Index(const Input& source, std::vector<std::string> on, const IndexOption
   const bool sorted = options.kind == IndexKind::sorted;
   IndexState state{.on = key_names(source.table().schema, on, sorted)};
   check_addressable(source.table(), "the table");
-  if (sorted && options.hints.strategy) throw ValueError("a sorted index takes no strategy");
+  const auto forced = options.hints.strategy;
+  if (sorted && forced) throw ValueError("a sorted index takes no strategy");
+  if (forced && forced != Strategy::hash && forced != Strategy::direct) {
+    throw ValueError("a hash index has no strategies but 'hash' and 'direct'");
+  }
 
   const Call call(options.hints, options.resources, Locations::of(source.table()));
   const Engine& engine = call.engine();
@@ -76,6 +81,18 @@ Index::Index(const Input& source, std::vector<std::string> on, const IndexOption
   const Strategy strategy =
       sorted ? Strategy::merge : plan_table(engine, keys, false, options.hints);
   state.keys = keys.index(strategy);
+  const Table own = state.key_columns();
+  const auto is_ordered = [](const Field& field) { return has_own_order(*field.type); };
+  if (sorted && std::ranges::any_of(own.schema.fields, is_ordered)) {
+    std::vector<std::pair<std::string, Column>> ranks;
+    for (const std::string& name : state.on) {
+      const Column column = own.column(name);
+      ranks.emplace_back(name, is_ordered({name, column.type})
+                                   ? copy_column(engine, in_own_order(engine, column))
+                                   : column);
+    }
+    state.ranked_keys = ProfiledKeys(engine, Table::of(ranks), true).index(Strategy::merge);
+  }
   const auto table = state.keys->table({});
   state.sample.distinct = static_cast<double>(table->keys());
   state.statistics = {strategy, state.sample.distinct, static_cast<double>(table->bytes())};

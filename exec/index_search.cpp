@@ -1,6 +1,7 @@
 // Point, prefix and range look-ups in an `Index`.
 
 #include <algorithm>
+#include <atomic>
 #include <numeric>
 #include <utility>
 
@@ -9,6 +10,7 @@
 #include "exec/batches.hpp"
 #include "exec/index.hpp"
 #include "exec/join/pairs.hpp"
+#include "exec/ordering.hpp"
 
 namespace rabbet {
 namespace {
@@ -59,7 +61,7 @@ struct Bounds {
   std::size_t low_columns = 0;
 };
 
-Bounds bind_bounds(const IndexState& index, const std::optional<Input>& low,
+Bounds bind_bounds(const Engine& engine, const IndexState& index, const std::optional<Input>& low,
                    const std::optional<Input>& high) {
   if (index.kind() != IndexKind::sorted) {
     throw ValueError("a hash index has no order; a range needs an index of kind 'sorted'");
@@ -72,7 +74,9 @@ Bounds bind_bounds(const IndexState& index, const std::optional<Input>& low,
   const auto add = [&](const std::optional<Input>& bound) {
     const Table keys = bound ? bind_search(index, *bound) : Table{};
     for (std::size_t c = 0; c < keys.schema.fields.size(); ++c) {
-      columns.emplace_back("", keys.column(c));
+      const Column order = index.table.column(index.on[c]);
+      columns.emplace_back(
+          "", (order.rows() > 0 ? ranks_in : in_order_of)(engine, keys.column(c), order));
     }
   };
   add(low);
@@ -93,16 +97,19 @@ class Search {
     const auto table = index_.keys->table({.nulls_equal = nulls_equal});
     run("lookup", bound, as_result, [&](const Batch& batch) {
       return whole ? table->probe(context(), batch, false)
-                   : sorted().between(context(), {batch}, {batch}, nulls_equal);
+                   : sorted(*index_.keys).between(context(), {batch}, {batch}, nulls_equal);
     });
   }
 
-  void range(const Bounds& bounds, const RangeOptions& options, bool as_result) {
+  void range(const std::optional<Input>& lows, const std::optional<Input>& highs,
+             const RangeOptions& options, bool as_result) {
+    const Bounds bounds = bind_bounds(call_.engine(), index_, lows, highs);
+    const SortedKeyIndex& keys = sorted(index_.ranked_keys ? *index_.ranked_keys : *index_.keys);
     run("range", bounds.table, as_result, [&](const Batch& batch) {
       const auto middle = batch.columns.begin() + static_cast<std::ptrdiff_t>(bounds.low_columns);
       const KeyBound low{{batch.rows, {batch.columns.begin(), middle}}, options.include_low};
       const KeyBound high{{batch.rows, {middle, batch.columns.end()}}, options.include_high};
-      return sorted().between(context(), low, high, false);
+      return keys.between(context(), low, high, false);
     });
   }
 
@@ -125,21 +132,32 @@ class Search {
     if (hints.backend != index_.backend) {
       throw ValueError("the index was built for backend " + quote(to_string(index_.backend)));
     }
-    if (hints.strategy.value_or(Strategy::index) != Strategy::index) {
+    if (hints.strategy.value_or(Strategy::index) != Strategy::index ||
+        std::ranges::count(hints.exclude, Strategy::index) > 0) {
       throw ValueError("a look-up in an index has no strategy but 'index'");
     }
     return hints;
   }
 
   const Context& context() const { return call_.engine().context; }
-  const SortedKeyIndex& sorted() const { return static_cast<const SortedKeyIndex&>(*index_.keys); }
+  static const SortedKeyIndex& sorted(const KeyIndex& keys) {
+    return static_cast<const SortedKeyIndex&>(keys);
+  }
 
   void run(const std::string& operation, const Table& asked, bool as_result,
            FunctionRef<std::unique_ptr<Matches>(const Batch&)> match) {
     const Engine engine = as_result ? call_.engine() : call_.engine().intermediate();
     IndexSink sink(engine);
+    const std::size_t room = engine.context.results->available();
+    std::atomic<std::uint64_t> rows = 0;
     for_each_batch(engine.intermediate(), asked, [&](const Batch& batch, std::size_t first_row) {
-      for_each_part(engine, *match(batch), [&](std::uint64_t part, const RowPairs& pairs) {
+      const auto matches = match(batch);
+      if (const std::uint64_t least = rows += matches->size(); least > room / (2 * sizeof(RowId))) {
+        throw MemoryError("the " + operation + " finds at least " + format_count(least) +
+                          " rows, whose numbers alone need more than the " + format_bytes(room) +
+                          " available");
+      }
+      for_each_part(engine, *matches, [&](std::uint64_t part, const RowPairs& pairs) {
         sink.emit({{first_row, part}, {SideRows{pairs.probe, &batch, first_row}, {{pairs.build}}}});
       });
     });
@@ -171,14 +189,14 @@ JoinIndices Index::lookup_indices(const Input& keys, const LookupOptions& option
 Table Index::range(const std::optional<Input>& low, const std::optional<Input>& high,
                    const RangeOptions& options) const {
   Search search(*state_, options.hints, options.resources);
-  search.range(bind_bounds(*state_, low, high), options, false);
+  search.range(low, high, options, false);
   return search.rows();
 }
 
 JoinIndices Index::range_indices(const std::optional<Input>& low, const std::optional<Input>& high,
                                  const RangeOptions& options) const {
   Search search(*state_, options.hints, options.resources);
-  search.range(bind_bounds(*state_, low, high), options, true);
+  search.range(low, high, options, true);
   return search.indices();
 }
 

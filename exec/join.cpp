@@ -8,6 +8,7 @@
 #include "exec/join/bounded.hpp"
 #include "exec/join/existence.hpp"
 #include "exec/join/pairs.hpp"
+#include "exec/join/ranked.hpp"
 #include "exec/join/unknown.hpp"
 #include "exec/join/validate.hpp"
 
@@ -81,13 +82,15 @@ auto run_join(const Input& left, const Input& right, const JoinJob& job, const J
     return Outcome<decltype(value)>{std::move(value), call.finish(join.plan(), rows)};
   };
   const auto whole = [&]() -> std::optional<decltype(in_parts())> {
-    PlannedJoin planned(call.engine(), job, options.hints, {left.index(), right.index()});
+    const auto ranked = with_ranked_conditions(call.engine(), job);
+    const JoinJob& used = ranked ? *ranked : job;
+    PlannedJoin planned(call.engine(), used, options.hints, {left.index(), right.index()});
     if (planned.plan().strategy == Strategy::partitioned &&
         planned.plan().backend == Backend::cpu) {
       chosen = planned.plan();
       return std::nullopt;
     }
-    WholeJoin join(planned, job, options.validate);
+    WholeJoin join(planned, used, options.validate);
     auto [value, rows] = work(join);
     return {{std::move(value), call.finish(planned.finish(), rows)}};
   };

@@ -6,6 +6,7 @@
 
 #include "core/text.hpp"
 #include "exec/join/doubts.hpp"
+#include "exec/join/ranked.hpp"
 #include "exec/join/unknown.hpp"
 #include "exec/join/validate.hpp"
 #include "exec/spill/reduce.hpp"
@@ -50,6 +51,7 @@ StreamedJoin::StreamedJoin(const Room& room, Sides<Feed> feeds, JoinSpec spec, H
       three_valued_(is_three_valued(spec_)),
       detail_(describe_keys({spec_, {{feeds_.left.schema()}, {feeds_.right.schema()}}})) {
   check_streamable(hints_, spec_);
+  rank_conditions(room_, spec_, feeds_);
 }
 
 // Braces, because the spec must be renumbered before it is passed on.

@@ -106,3 +106,23 @@ def test_a_key_that_is_not_text_can_stand_in_a_message():
     table = pa.table({"k": [b"\xff\xfe"] * 2})
     with pytest.raises(rabbet.ValueError, match="rows 0, 1"):
         rabbet.join(table, table, "k", validate="1:1")
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: rabbet.union([1], [1], all=True, strategy="hash"),
+        lambda: rabbet.aggregate({"a": [1]}, [], {"n": (None, "count")}, strategy="direct"),
+        lambda: rabbet.Index([1], strategy="merge"),
+        lambda: rabbet.Index([1]).lookup(1, exclude=["index"]),
+    ],
+)
+def test_a_strategy_is_never_ignored(call):
+    with pytest.raises(rabbet.ValueError, match="strateg"):
+        call()
+
+
+def test_a_lookup_too_large_to_hold_is_refused_with_its_size():
+    keys = [7] * 10_000
+    with pytest.raises(rabbet.MemoryError, match=r"at least [\d,]+ rows"):
+        rabbet.Index(keys).lookup(keys, memory_limit="16MiB")
