@@ -6,7 +6,7 @@ from typing import Any, Literal, Unpack
 from rabbet import _core, _errors
 from rabbet._options import RunOptions, run_options
 from rabbet._plan import Plan
-from rabbet._sources import Labels, Origin, Source, as_keys, as_table, name_of
+from rabbet._sources import Labels, Origin, Source, as_keys, as_pair, as_table, name_of
 from rabbet._streams import BATCH_ROWS, BatchStream
 
 How = Literal["inner", "left", "right", "full", "semi", "anti", "not_in", "mark"]
@@ -189,7 +189,7 @@ def join(
         run: Hints and limits; see `RunOptions`.
     """
     job = Join(
-        as_table(left, "left"), as_table(right, "right"), on, how, left_on, right_on, where,
+        *as_pair(as_table, left=left, right=right), on, how, left_on, right_on, where,
         nulls_equal, validate, order, suffix, select, **run,
     )  # fmt: skip
     if job.has_long_stream():
@@ -210,7 +210,7 @@ def join_batches(
 
     The inputs may be streams of any length. What does not fit `memory_limit` goes to `spill_dir`.
     """
-    job = Join(as_table(left, "left"), as_table(right, "right"), on, how, **options)
+    job = Join(*as_pair(as_table, left=left, right=right), on, how, **options)
     return BatchStream(job.batches(batch_rows))
 
 
@@ -228,8 +228,8 @@ def join_indices(
     by position. A missing partner is NULL, or -1 in NumPy and PyTorch. For `semi`, `anti` and
     `not_in`, the right rows are None.
     """
-    source = as_keys(left_keys, "left_keys")
-    job = Join(source, as_keys(right_keys, "right_keys"), on, how, **options)
+    source, other = as_pair(as_keys, left_keys=left_keys, right_keys=right_keys)
+    job = Join(source, other, on, how, **options)
     left, right = _core.join_indices(*job.load_keys(), job.options)
     return (
         source.rows(left, job.left_may_miss),
@@ -246,7 +246,7 @@ def join_size(
     **options: Unpack[JoinArguments],
 ) -> int:
     """The number of rows that `join` would return. Takes tables, or keys as `join_indices` does."""
-    job = Join(as_keys(left, "left"), as_keys(right, "right"), on, how, **options)
+    job = Join(*as_pair(as_keys, left=left, right=right), on, how, **options)
     return job.count()
 
 
@@ -256,8 +256,8 @@ def isin(
     """For each value, whether it is among the candidates: a boolean array without NULLs."""
     if "how" in options:
         raise _errors.TypeError("isin takes no 'how'; it is always a semi join")
-    source = as_keys(values, "values")
-    job = Join(source, as_keys(candidates, "candidates"), on, "semi", **options)
+    source, other = as_pair(as_keys, values=values, candidates=candidates)
+    job = Join(source, other, on, "semi", **options)
     return source.mask(_core.isin(*job.load_keys(), job.options))
 
 
@@ -270,5 +270,5 @@ def explain(
     **options: Unpack[JoinArguments],
 ) -> Plan:
     """The plan that `join` would run with these arguments."""
-    job = Join(as_table(left, "left"), as_table(right, "right"), on, how, **options)
+    job = Join(*as_pair(as_table, left=left, right=right), on, how, **options)
     return _core.explain(*job.load(), job.options)

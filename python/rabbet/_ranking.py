@@ -5,7 +5,7 @@ from typing import Any, Literal, Unpack
 
 from rabbet import _core, _errors
 from rabbet._options import RunOptions, run_options
-from rabbet._sources import Labels, Origin, as_keys, as_table
+from rabbet._sources import Labels, as_keys, as_pair, as_table
 
 Comparison = Literal["==", "!=", "<", "<=", ">", ">="]
 
@@ -32,12 +32,12 @@ def top_k(
     if len(flags) != len(keys):
         raise _errors.ValueError(f"descending has {len(flags)} flags, but by has {len(keys)}")
     rows = _core.top_k(source.load(keys), keys, flags, k, offset, options)
-    return source.table(rows, [Origin(source, at) for at in range(len(source.names))])
+    return source.result(rows)
 
 
 def _compare(values: Any, op: Comparison, candidates: Any, every: bool, run: RunOptions) -> Any:
     options = run_options(run)
-    left, right = as_keys(values, "values"), as_keys(candidates, "candidates")
+    left, right = as_pair(as_keys, values=values, candidates=candidates)
     verdicts = _core.compare(left.load(left.names), op, right.load(right.names), every, options)
     return left.mask(verdicts, may_miss=True)
 

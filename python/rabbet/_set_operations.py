@@ -9,7 +9,7 @@ from typing import Any, Unpack
 
 from rabbet import _core
 from rabbet._options import RunOptions, run_options
-from rabbet._sources import Origin, as_keys
+from rabbet._sources import Origin, as_keys, as_pair
 from rabbet._streams import BATCH_ROWS, BatchStream
 
 
@@ -17,7 +17,7 @@ def _combine(
     operation: str, a: Any, b: Any, keep_duplicates: bool, batch_rows: int | None, run: RunOptions
 ) -> Any:
     options = run_options(run)
-    first, second = as_keys(a, "a"), as_keys(b, "b")
+    first, second = as_pair(as_keys, a=a, b=b)
 
     def batches(rows: int) -> _core.Stream:
         inputs = first.stream(first.names), second.stream(second.names)

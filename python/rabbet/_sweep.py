@@ -7,7 +7,7 @@ from typing import Any, Unpack
 from rabbet import _core, _errors
 from rabbet._join import How, Join, JoinArguments
 from rabbet._plan import Plan
-from rabbet._sources import Labels, as_table
+from rabbet._sources import Labels, as_pair, as_table
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -49,6 +49,6 @@ def sweep(
     if not isinstance(backends, Iterable):
         raise _errors.TypeError(f"backends must be a list such as ['cpu'], not {backends!r}")
     names = [backends] if isinstance(backends, str) else list(backends)
-    job = Join(as_table(left, "left"), as_table(right, "right"), on, how, **options)
+    job = Join(*as_pair(as_table, left=left, right=right), on, how, **options)
     plans, table = _core.sweep(*job.load(), job.options, names, repeats)
     return Trials((Trial(**vars(plan), chosen=chosen) for plan, chosen in plans), table)

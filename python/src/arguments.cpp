@@ -46,8 +46,10 @@ std::string as_text(nb::handle value, std::string_view name) {
 }
 
 bool as_flag(nb::handle value, std::string_view name) {
-  if (!nb::isinstance<nb::bool_>(value)) refuse(value, name, "True or False");
-  return value.ptr() == Py_True;
+  // NumPy's boolean has the same name as Python's.
+  if (std::string_view(nb::inst_name(value).c_str()) != "bool")
+    refuse(value, name, "True or False");
+  return PyObject_IsTrue(value.ptr()) == 1;
 }
 
 std::size_t as_count(nb::handle value, std::string_view name, std::size_t least) {

@@ -130,3 +130,26 @@ def test_polars_objects_are_gathered_but_not_compared():
     for keys in (right, right["thing"], {"thing": right["thing"]}):
         with pytest.raises(rabbet.TypeError, match="Object"):
             rabbet.distinct(keys)
+
+
+@pytest.mark.parametrize("call", [rabbet.join_size, rabbet.union, rabbet.isin])
+def test_one_reader_cannot_be_both_inputs(call):
+    reader = pa.table({"k": [1]}).to_reader()
+    with pytest.raises(rabbet.ValueError, match="read only once"):
+        call(reader, reader)
+    assert reader.read_all().num_rows == 1
+
+
+def test_a_type_that_polars_lacks_is_a_type_error():
+    right = pa.table({"k": [1], "runs": pa.RunEndEncodedArray.from_arrays([1], [5])})
+    with pytest.raises(rabbet.TypeError, match="Polars cannot hold"):
+        rabbet.join(pl.DataFrame({"k": [1]}), right, "k")
+
+
+def test_two_relations_of_one_duckdb_connection():
+    with duckdb.connect() as connection:
+        every = connection.sql("select range as k from range(3000000)")
+        even = connection.sql("select range * 2 as k from range(1000)")
+        assert rabbet.join(every, even, "k").num_rows == 1000
+        assert rabbet.join_size(every, every, "k") == 3_000_000
+        assert rabbet.intersect(every, even).num_rows == 1000

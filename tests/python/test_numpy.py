@@ -153,3 +153,46 @@ def test_tensors_give_tensors():
 def test_what_is_no_array_is_refused(values, message):
     with pytest.raises(rabbet.TypeError, match=message):
         rabbet.isin(values, [1])
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "expected"),
+    [
+        (np.array([1], "i1"), np.array([300, 2**40]), np.array([1, 300, 2**40])),
+        (np.array([1], "i4"), np.array([1.5]), np.array([1, 1.5])),
+        (np.array([-1]), np.array([2**64 - 1], "u8"), np.array([-1, 2**64 - 1], object)),
+        (np.array(["a"]), np.array(["hello"]), np.array(["a", "hello"])),
+        (np.array([b"a"]), [b"hello"], np.array([b"a", b"hello"])),
+        (np.array([1], "M8[D]"), np.array([5], "M8[s]"), np.array([86400, 5], "M8[s]")),
+        (np.array([1], "M8[M]"), np.array([5, "NaT"], "M8[D]"), np.array([31, 5, "NaT"], "M8[D]")),
+    ],
+)
+def test_a_union_has_a_dtype_that_holds_both_inputs(a, b, expected):
+    assert_array_equal(rabbet.union(a, b), expected, strict=True)
+
+
+def test_a_union_masks_the_nulls_of_its_second_input():
+    for nulls in (np.ma.MaskedArray([2, 3], [False, True]), pa.array([2, None]), [2, None]):
+        assert rabbet.union(np.array([1]), nulls).tolist() == [1, 2, None]
+    assert rabbet.union(np.array(["a"]), [None, "b"]).tolist() == ["a", None, "b"]
+
+
+@pytest.mark.parametrize("dtype", ["M8[Y]", "M8[D]", "M8[h]", "M8[10s]", "m8[W]"])
+def test_times_beyond_arrows_range_do_not_wrap_around(dtype):
+    values = np.array([0, 2**62], dtype)
+    with pytest.raises(rabbet.OverflowError, match="outside the range"):
+        rabbet.distinct(values)
+    assert len(rabbet.distinct(np.ma.MaskedArray(values, [False, True]))) == 2
+
+
+def test_a_numpy_time_is_one_value():
+    days = np.array(["2020-01-01", "2021-01-01"], "M8[D]")
+    index = rabbet.Index(days, kind="sorted")
+    assert_array_equal(index.range(np.datetime64("2020-06")), days[1:])
+    assert rabbet.isin(days, [days[0], np.datetime64("2021-01-01T05")]).tolist() == [True, False]
+
+
+def test_numpy_booleans_are_flags():
+    table = pa.table({"a": [1, 1], "b": [1, 2]})
+    top = rabbet.top_k(table, ["a", "b"], 1, descending=np.array([False, True]))
+    assert top["b"].to_pylist() == [2]

@@ -237,3 +237,33 @@ def test_series_give_series():
     left, right = rabbet.join_indices(keys, pd.Index([3]), "left", order="left")
     assert_series_equal(left, pd.Series([0, 1, 2]))
     assert_series_equal(right, pd.Series([0, None, 0], dtype="Int64"))
+
+
+def test_columns_of_one_name_keep_their_own_values():
+    frame = pd.DataFrame([[1, 2.5, "x", 1], [0, 3.5, "y", 2]], columns=["a", "a", "a", "k"])
+    assert_frame_equal(rabbet.distinct(frame, "k"), frame)
+    assert_frame_equal(rabbet.Index(frame, "k").lookup([1, 2]), frame)
+
+
+def test_a_label_may_be_bytes():
+    frame = pd.DataFrame({b"k": [1]})
+    assert_frame_equal(rabbet.join(frame, frame, b"k"), frame)
+
+
+def test_durations_as_objects_keep_their_nanoseconds():
+    spans = pd.Series([pd.Timedelta(1), pd.Timedelta(2)], dtype=object)
+    assert_series_equal(rabbet.distinct(spans), spans)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        [datetime.date(1970, 1, 6), 5],
+        [datetime.timedelta(microseconds=5), 5],
+        [datetime.time(0, 0, 0, 5), 5],
+        [datetime.time(1, tzinfo=datetime.timezone(datetime.timedelta(hours=h))) for h in (0, 1)],
+    ],
+)
+def test_objects_that_arrow_would_make_equal_are_refused(values):
+    with pytest.raises(rabbet.TypeError, match="cannot be converted"):
+        rabbet.distinct(pd.Series(values, dtype=object))

@@ -9,8 +9,18 @@ to its first source:
 Each library has a module here, which is imported when its first object arrives.
 """
 
-from rabbet._sources.inputs import as_keys, as_table, is_keys
+from rabbet._sources.inputs import as_keys, as_pair, as_table, is_keys
 from rabbet._sources.source import Labels, Origin, Source, name_of
 from rabbet._sources.stored import Stored
 
-__all__ = ["Labels", "Origin", "Source", "Stored", "as_keys", "as_table", "is_keys", "name_of"]
+__all__ = [
+    "Labels",
+    "Origin",
+    "Source",
+    "Stored",
+    "as_keys",
+    "as_pair",
+    "as_table",
+    "is_keys",
+    "name_of",
+]

@@ -21,6 +21,7 @@ class ArrowData(Source):
     def __init__(self, data: Any) -> None:
         if isinstance(data, BatchStream):
             self._open(data._stream)
+            self.read_once = True
         elif isinstance(data, Table):
             self._open(data._data)
         else:

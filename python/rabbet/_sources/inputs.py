@@ -36,6 +36,24 @@ def as_keys(data: Any, role: str) -> Source:
     return open_source(data)
 
 
+def as_pair(wrap: Callable[[Any, str], Source], **inputs: Any) -> tuple[Source, Source]:
+    """Wraps a call's two inputs, given under their roles, with `as_table` or `as_keys`."""
+    (first_role, first), (second_role, second) = inputs.items()
+    source = wrap(first, first_role)
+    if first is second and source.read_once:
+        raise _errors.ValueError(
+            f"{first_role} and {second_role} are one stream, which can be read only once; make it "
+            "a table first"
+        )
+    if _is_duckdb(first) and _is_duckdb(second):
+        source.row_count()  # Reads it all, since a connection has one open result at a time.
+    return source, wrap(second, second_role)
+
+
+def _is_duckdb(data: object) -> bool:
+    return type(data).__module__.partition(".")[0] in ("duckdb", "_duckdb")
+
+
 def is_keys(data: Any) -> bool:
     """Whether `as_keys` takes this, which a single value it does not."""
     return bool(_opener(data.__class__) or _buffer_opener(data))
@@ -77,7 +95,8 @@ def _own_opener(library: str, kind: type) -> Opener | None:
 
 
 def _buffer_opener(data: Any) -> Opener | None:
-    if isinstance(data, bytes):
+    # A NumPy datetime is one value, but exports its bytes.
+    if isinstance(data, bytes) or getattr(data, "ndim", 1) == 0:
         return None
     try:
         if memoryview(data).ndim == 0:

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from rabbet import _core
+from rabbet import _core, _errors
 from rabbet._sources.source import unconvertible
 
 _ARROW_UNITS = ("s", "ms", "us", "ns")
@@ -26,8 +26,8 @@ def to_arrow(values: NDArray[Any], name: str, nulls: NDArray[np.bool_] | None = 
     if kind in "SU":
         return _text_to_arrow(values, name, nulls)
     if kind in "mM":
-        values = _in_arrow_unit(values, name)
         nulls = np.isnat(values) if nulls is None else nulls | np.isnat(values)
+        values = _in_arrow_unit(values, name, nulls)
         if values.dtype == "datetime64[D]":
             return pa.array(values, mask=nulls)
     elif kind not in "biuf" or values.itemsize > 8:
@@ -44,6 +44,10 @@ def view_as_arrow(values: NDArray[Any], nulls: NDArray[np.bool_] | None = None) 
 
 def objects_to_arrow(objects: Collection[Any], name: str, *, nan_is_null: bool) -> Any:
     """Python objects of one kind, as the Arrow type that holds them."""
+    for kind in (np.datetime64, np.timedelta64):
+        # pyarrow takes these in only some units, and never mixed.
+        if len(objects) > 0 and all(isinstance(value, kind) for value in objects):
+            return to_arrow(np.array(list(objects)), name)
     try:
         try:
             array = pa.array(objects, from_pandas=nan_is_null)
@@ -57,14 +61,19 @@ def objects_to_arrow(objects: Collection[Any], name: str, *, nan_is_null: bool) 
         present = [value for value, is_valid in zip(objects, valid, strict=True) if is_valid]
         if len({_kind_of(value) for value in present}) > 1:
             raise unconvertible(name, "its values are of several kinds")
+        if pa.types.is_time(array.type) and any(value.tzinfo for value in present):
+            raise unconvertible(name, "Arrow's times have no zone")
         if pa.types.is_timestamp(array.type) and any(getattr(v, "nanosecond", 0) for v in present):
             return pa.array(objects, pa.timestamp("ns", array.type.tz), from_pandas=nan_is_null)
+        if pa.types.is_duration(array.type) and any(getattr(v, "nanoseconds", 0) for v in present):
+            return pa.array(objects, pa.duration("ns"), from_pandas=nan_is_null)
     return array
 
 
 def _kind_of(value: object) -> tuple[bool, ...]:
     naive = getattr(value, "tzinfo", None) is None
-    return isinstance(value, str), isinstance(value, datetime.datetime), naive
+    kinds = (str, datetime.datetime, datetime.date, datetime.time, datetime.timedelta)
+    return *(isinstance(value, kind) for kind in kinds), naive
 
 
 def _validity(nulls: NDArray[np.bool_] | None) -> Any:
@@ -73,15 +82,26 @@ def _validity(nulls: NDArray[np.bool_] | None) -> Any:
     return pa.py_buffer(~np.packbits(nulls, bitorder="little"))
 
 
-def _in_arrow_unit(values: NDArray[Any], name: str) -> NDArray[Any]:
-    kind, (unit, _) = values.dtype.kind, np.datetime_data(values.dtype)
+def _in_arrow_unit(values: NDArray[Any], name: str, nulls: NDArray[np.bool_]) -> NDArray[Any]:
+    kind, (own_unit, _) = values.dtype.kind, np.datetime_data(values.dtype)
+    unit = own_unit
     if kind == "M" and unit in ("Y", "M", "W", "D"):
         unit = "D"
     elif unit in ("W", "D", "h", "m", "generic"):
         unit = "s"
     elif unit not in _ARROW_UNITS:
         raise unconvertible(name, f"NumPy's {values.dtype}")
-    return values.astype(f"{kind}8[{unit}]", copy=False)
+    converted = values.astype(f"{kind}8[{unit}]", copy=False)
+    # Both NumPy and pyarrow would wrap around, and make unequal values equal.
+    if unit == "D" or (converted.dtype != values.dtype and own_unit != "generic"):
+        ticks = converted.view(np.int64)
+        kept = (ticks.astype(np.int32) if unit == "D" else ticks).astype(converted.dtype)
+        lost = kept.astype(values.dtype).view(np.int64) != values.view(np.int64)
+        if (lost & ~nulls).any():
+            raise _errors.OverflowError(
+                f"column {name!r} has a value of {values.dtype} outside the range of Arrow's types"
+            )
+    return converted
 
 
 def _text_to_arrow(values: NDArray[Any], name: str, nulls: NDArray[np.bool_] | None) -> Any:

@@ -32,8 +32,21 @@ def from_dlpack(data: Any) -> Any:
         raise _errors.TypeError(f"cannot read this {type(data).__name__}: {cause}") from None
 
 
+def _holding(arrow_type: Any, dtype: np.dtype[Any]) -> np.dtype[Any]:
+    """A dtype like this one that holds every value of an Arrow type."""
+    if dtype.kind in "OT":
+        return dtype
+    if dtype.kind in "SU":
+        return np.dtype(dtype.kind)  # As wide as the values need.
+    if pa.types.is_date(arrow_type):
+        return np.dtype("datetime64[D]")
+    flat = ndarrays.flat_dtype(arrow_type)
+    return np.dtype(object) if flat is None else flat
+
+
 class NumpyArray(Source):
     is_array = True
+    _masked = False
 
     def __init__(self, values: Any) -> None:
         if values.ndim != 1 or values.dtype.names:
@@ -67,13 +80,19 @@ class NumpyArray(Source):
         column = table.column(0)
         chunked = pa.chunked_array(column)
         dtype = self._values.dtype
+        masked = self._masked
+        # The other input of a union may need a wider dtype, and may bring NULLs.
+        if other := origin.merged_with and origin.merged_with.source:
+            dtype = _holding(chunked.type, dtype)
+            masked |= isinstance(other, NumpyArray) and other._masked
+            masked |= dtype.kind not in "OmM" and other.loaded.column(0).has_nulls()
         flat = ndarrays.flat_dtype(chunked.type)
         if flat is None or dtype.kind == "O":
             values = ndarrays.to_objects(column)
         else:
             values = ndarrays.to_numpy(column, flat)
         values = values.astype(dtype if dtype.isnative else dtype.newbyteorder(), copy=False)
-        return np.ma.MaskedArray(values, chunked.is_null().to_numpy()) if self._masked else values
+        return np.ma.MaskedArray(values, chunked.is_null().to_numpy()) if masked else values
 
     def mask(self, column: _core.Column, may_miss: bool = False) -> Any:
         values = ndarrays.to_numpy(column, np.dtype(bool))

@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from rabbet import _core
+from rabbet import _core, _errors
 from rabbet._sources.source import Origin, Source, unconvertible
 
 # Polars exports objects as their addresses, and 128-bit integers in a format of its own.
@@ -62,7 +62,13 @@ class _Polars(Source):
         self._frame = self._frame.clone() if self.restorers else self._frame.clear()
 
     def table(self, table: _core.Table, origins: Sequence[Origin]) -> Any:
-        frame = pl.DataFrame(table)
+        try:
+            frame = pl.DataFrame(table)
+        except (ValueError, pl.exceptions.PanicException) as cause:
+            raise _errors.TypeError(
+                f"Polars cannot hold a column of the result ({cause}); cast it, or leave it out "
+                "with `select`"
+            ) from None
         for position, origin in enumerate(origins):
             if restore := origin.restorer():
                 values = restore(table.column(position))

@@ -36,6 +36,7 @@ class _Reader(ArrowData):
         if isinstance(data, pa.RecordBatchReader):
             model = _core.read_table(pa.RecordBatchReader.from_batches(data.schema, []))
             self._open(_core.pulled_stream(model, partial(_pull, data)))
+            self.read_once = True
         else:
             super().__init__(data)
 

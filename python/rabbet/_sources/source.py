@@ -51,6 +51,8 @@ class Source:
     )
     """For an index, what sets `loaded` in place of converting."""
     stored_keys: list[str] | None = None
+    read_once = False
+    """Whether reading uses the input up."""
 
     @property
     def key_names(self) -> list[str]:
@@ -60,8 +62,10 @@ class Source:
     def names_of(self, labels: Labels) -> list[str]:
         if isinstance(labels, str):
             return [labels]
-        if not isinstance(labels, Iterable) or (
-            isinstance(labels, tuple) and str(labels) in self.names
+        if (
+            isinstance(labels, bytes)
+            or not isinstance(labels, Iterable)
+            or (isinstance(labels, tuple) and str(labels) in self.names)
         ):
             return [name_of(labels)]
         return [name_of(label) for label in labels]
@@ -114,12 +118,8 @@ class Source:
         return self.load(compared, carried, target or Source())
 
     def result(self, table: _core.Table) -> Any:
-        """A result whose columns come from those of the same name here, or are computed."""
-        positions = {name: at for at, name in enumerate(self.names)}
-        origins = [
-            Origin(self, positions[name]) if name in positions else Origin(None)
-            for name in table.names
-        ]
+        """A result that has the input's columns, in their order."""
+        origins = [Origin(self, at) for at in range(len(self.names))]
         return self.array(table, origins[0]) if self.is_array else self.table(table, origins)
 
     # What a library supplies for its inputs.
