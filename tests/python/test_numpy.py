@@ -196,3 +196,8 @@ def test_numpy_booleans_are_flags():
     table = pa.table({"a": [1, 1], "b": [1, 2]})
     top = rabbet.top_k(table, ["a", "b"], 1, descending=np.array([False, True]))
     assert top["b"].to_pylist() == [2]
+
+
+def test_a_union_masks_the_nulls_of_a_long_stream():
+    stream = pa.table({"k": pa.array([2, None] * 500_000)}).to_reader(max_chunksize=10_000)
+    assert rabbet.union(np.array([1]), stream, memory_limit="8MiB").tolist() == [1, 2, None]

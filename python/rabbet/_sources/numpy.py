@@ -85,7 +85,7 @@ class NumpyArray(Source):
         if other := origin.merged_with and origin.merged_with.source:
             dtype = _holding(chunked.type, dtype)
             masked |= isinstance(other, NumpyArray) and other._masked
-            masked |= dtype.kind not in "OmM" and other.loaded.column(0).has_nulls()
+            masked |= dtype.kind not in "OmM" and chunked.null_count > 0
         flat = ndarrays.flat_dtype(chunked.type)
         if flat is None or dtype.kind == "O":
             values = ndarrays.to_objects(column)
