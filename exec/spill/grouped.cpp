@@ -353,7 +353,10 @@ std::unique_ptr<StreamedWork> streamed_set_operation(const Room& room, SetOperat
   const Schema schema = set_operation_schema(operation, a.schema(), b.schema(), all);
   const bool is_union = operation == SetOperation::unite;
   auto appended = std::make_unique<Appended>(room, std::move(a), std::move(b), schema, !is_union);
-  if (is_union && all) return appended;
+  if (is_union && all) {
+    single_pass_plan(room.engine(), "union all", 0, {}, hints);  // Refuses what cannot apply.
+    return appended;
+  }
   const Schema fed = appended->schema();
   Feed both(room, fed, all_rows(std::move(appended)));
   if (!is_union) return std::make_unique<Counted>(room, operation, all, std::move(both), hints);

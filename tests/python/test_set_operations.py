@@ -83,3 +83,10 @@ def test_structs_merge_only_if_their_members_have_the_same_names():
         rabbet.union(a, pa.table({"point": pa.array([[{"x": 1, "y": 2}]], swapped)}), all=True)
     renamed = pa.list_(a.schema[0].type.value_field.with_name("element"))
     assert len(rabbet.union(a, pa.table({"point": a["point"].cast(renamed)}), all=True)) == 2
+
+
+@pytest.mark.parametrize("stream", [{}, {"batch_rows": 10}], ids=["whole", "streamed"])
+def test_a_union_with_all_refuses_a_strategy_it_cannot_use(stream):
+    a = pa.table({"k": [1, 2]})
+    with pytest.raises(rabbet.ValueError, match="does not apply"):
+        pa.table(rabbet.union(a, a, all=True, strategy="direct", **stream))
