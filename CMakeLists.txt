@@ -18,7 +18,10 @@ include(cmake/Dependencies.cmake)
 
 if(RABBET_SANITIZE)
   string(APPEND CMAKE_CXX_FLAGS " -fsanitize=address,undefined -fno-sanitize-recover=all")
-  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-O1;-g1;-UNDEBUG;-D_GLIBCXX_ASSERTIONS>")
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-O0;-g1;-UNDEBUG;-D_GLIBCXX_ASSERTIONS>")
+  # Optimising instrumented code triples its build time, which only the row loops repay.
+  file(GLOB row_loops cpu/*.cpp cpu/keys/*.cpp cpu/simd/*.cpp cpu/tables/*.cpp)
+  set_source_files_properties(${row_loops} PROPERTIES COMPILE_OPTIONS -O1)
 endif()
 
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>")
@@ -40,8 +43,8 @@ set_source_files_properties(exec/system.cpp PROPERTIES
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   target_sources(rabbet PRIVATE cpu/simd/avx2.cpp cpu/simd/avx512.cpp)
-  set_source_files_properties(cpu/simd/avx2.cpp PROPERTIES COMPILE_OPTIONS "-march=x86-64-v3;-mprfchw")
-  set_source_files_properties(cpu/simd/avx512.cpp PROPERTIES COMPILE_OPTIONS "-march=x86-64-v4;-mprfchw")
+  set_property(SOURCE cpu/simd/avx2.cpp APPEND PROPERTY COMPILE_OPTIONS -march=x86-64-v3 -mprfchw)
+  set_property(SOURCE cpu/simd/avx512.cpp APPEND PROPERTY COMPILE_OPTIONS -march=x86-64-v4 -mprfchw)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   target_sources(rabbet PRIVATE cpu/simd/neon.cpp)
 endif()
