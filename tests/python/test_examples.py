@@ -8,6 +8,9 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
+PAGES = [
+    p for p in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if "```python" in p.read_text()
+]
 
 
 @pytest.mark.parametrize("command", [["flights.py"], ["tpch.py", "--scale", "0.01"]], ids=str)
@@ -18,7 +21,7 @@ def test_example_agrees_with_duckdb(command):
     assert "DuckDB agrees" in done.stdout
 
 
-def test_the_code_in_the_python_page_runs():
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "python.md").read_text(), re.S)
-    assert blocks
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_code_in_the_manual_runs(page):
+    blocks = re.findall(r"```python\n(.*?)```", page.read_text(), re.S)
     exec("\n".join(blocks), {})
