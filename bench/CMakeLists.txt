@@ -8,6 +8,14 @@ add_executable(rabbet_bench ${bench_sources})
 target_include_directories(rabbet_bench PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(rabbet_bench PRIVATE rabbet::rabbet benchmark::benchmark)
 
+if(RABBET_CUDA)
+  add_library(rabbet_bench_gpu OBJECT gpu/baselines.cu gpu/joins.cpp)
+  rabbet_use_cuda(rabbet_bench_gpu)
+  target_include_directories(rabbet_bench_gpu PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(rabbet_bench_gpu PRIVATE rabbet::rabbet)
+  target_link_libraries(rabbet_bench PRIVATE rabbet_bench_gpu)
+endif()
+
 if(RABBET_TESTS)
   add_test(NAME bench_kernels
     COMMAND rabbet_bench --check --threads=2

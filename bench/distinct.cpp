@@ -24,11 +24,13 @@ Job distinct_job(Strategy strategy, std::size_t rows, RunOptions options) {
   options.hints.strategy = strategy;
   const auto values = keys.table().batches[0].columns[0].values<std::int64_t>();
   std::vector<std::int64_t> kept;
-  for (const RowId row : distinct_rows(keys, options)) kept.push_back(values[row]);
+  const Input input = placed(keys.table(), options);
+  for (const RowId row : copy_to(Location::host, distinct_rows(input, options)))
+    kept.push_back(values[row]);
   std::ranges::sort(kept);
   expect(kept.size() == rows / copies && std::ranges::adjacent_find(kept) == kept.end(),
          "one row for each key");
-  return {.run = [=] { distinct_rows(keys, options); },
+  return {.run = [=] { distinct_rows(input, options); },
           .rows = rows,
           .bytes = values.size_bytes() + kept.size() * sizeof(RowId)};
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <random>
 #include <vector>
 
@@ -32,7 +33,9 @@ Job gather_job(Workload workload, std::size_t source_rows, const RunOptions& opt
              "a value");
     }
   }
-  return {.run = [=] { gather(source, rows, options); },
+  const auto list = std::make_shared<std::vector<RowId>>(std::move(rows));
+  const Buffer<RowId> taken = placed(Buffer(list->data(), taken_rows, list), options);
+  return {.run = [=, column = Column(placed(values, options))] { gather(column, taken, options); },
           .rows = taken_rows,
           .bytes = taken_rows * (sizeof(RowId) + 2 * row_bytes(values))};
 }

@@ -28,7 +28,7 @@ Registry& registry() {
   return instance;
 }
 
-void time_job(benchmark::State& state, const Job& job, std::size_t threads) {
+void time_job(benchmark::State& state, const Job& job, std::size_t threads, bool on_cpu) {
   const auto start = std::chrono::steady_clock::now();
   for ([[maybe_unused]] auto iteration : state) job.run();
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
@@ -37,6 +37,7 @@ void time_job(benchmark::State& state, const Job& job, std::size_t threads) {
   const double bytes = static_cast<double>(job.bytes) * static_cast<double>(state.iterations());
   state.counters["rows"] = {static_cast<double>(job.rows),
                             benchmark::Counter::kIsIterationInvariantRate};
+  if (!on_cpu) return state.SetBytesProcessed(static_cast<std::int64_t>(bytes));
   state.counters["ceiling_%"] = 100 * bytes / elapsed.count() / memory_ceiling(threads);
 }
 
@@ -65,7 +66,7 @@ void add(const std::string& name, std::size_t threads, std::function<Job()> prep
         shared.job = prepare();
       }
       shared.job_name = name;
-      time_job(state, shared.job, thread_count(threads));
+      time_job(state, shared.job, thread_count(threads), name.find("/cuda") == std::string::npos);
     } catch (const std::exception& error) {
       shared.failed = true;
       state.SkipWithError(error.what());

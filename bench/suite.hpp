@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "bench/settings.hpp"
+#include "rabbet/device.hpp"
 #include "rabbet/options.hpp"
 #include "rabbet/workload.hpp"
 
@@ -23,7 +24,8 @@ struct Job {
 
 /// `prepare` runs only if the benchmark is selected. It makes the input, does the work once, and
 /// checks the answer with `expect`. Times are wall times; `ceiling` is the job's bytes a second as
-/// a share of what as many threads reach when they copy memory.
+/// a share of what as many threads reach when they copy memory. A name with "/cuda" in it
+/// gets its bytes a second instead.
 void add(const std::string& name, std::size_t threads, std::function<Job()> prepare);
 
 /// Adds a kernel's benchmark for each backend, instruction set and thread count that the flags
@@ -33,6 +35,12 @@ void add_kernel(const Settings& settings, const std::string& name, std::size_t r
 
 /// The sizes at which kernels run: within the core's own cache, about the shared cache, and beyond.
 inline constexpr std::size_t kernel_sizes[] = {10'000, 1'000'000, 16'000'000};
+
+/// A kernel's input, in the memory of the backend that will run it.
+template <class Data>
+Data placed(const Data& data, const RunOptions& run) {
+  return run.hints.backend == Backend::cuda ? copy_to(Location::device, data) : data;
+}
 
 /// Fails the benchmark, and the program, unless `right` holds.
 void expect(bool right, const char* what);

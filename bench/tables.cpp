@@ -11,8 +11,6 @@
 namespace rabbet::bench {
 namespace {
 
-constexpr std::size_t batch_rows = 65'536;
-
 struct Variant {
   const char* name;
   Strategy strategy;
@@ -55,15 +53,19 @@ Job build_job(const Variant& variant, std::size_t rows, const RunOptions& run) {
   const BuildOptions options = build_options(variant, run);
   const JoinTable table(data.right, options);
   expect_answers(table, data, variant.keys_only);
-  return {.run = [keys = Input(data.right), options] { const JoinTable built(keys, options); },
+  return {.run = [keys = Input(placed(data.right, run)),
+                  options] { const JoinTable built(keys, options); },
           .rows = rows,
           .bytes = rows * sizeof(std::int64_t) + table.bytes()};
 }
 
-/// As in an engine, the caller's threads each take the next batch.
+/// As in an engine, the caller's threads each take the next batch. A GPU takes all the keys at
+/// once.
 void probe_batches(const JoinTable& table, const Array& keys, bool keys_only, std::size_t threads) {
+  const bool on_cpu = keys.location == Location::host;
+  const std::size_t batch_rows = on_cpu ? 65'536 : keys.length;
   std::atomic<std::size_t> next = 0;
-  on_threads(threads, [&](std::size_t) {
+  on_threads(on_cpu ? threads : 1, [&](std::size_t) {
     for (std::size_t first = 0; (first = next.fetch_add(batch_rows)) < keys.length;) {
       const Array batch = keys.slice(first, std::min(batch_rows, keys.length - first));
       if (keys_only) {
@@ -79,7 +81,7 @@ Job probe_job(const Variant& variant, std::size_t rows, const RunOptions& run) {
   const WorkloadData& data = keys_for(variant, rows);
   const JoinTable table(data.right, build_options(variant, {run.hints, {.threads = 1}}));
   expect_answers(table, data, variant.keys_only);
-  const Array keys = data.left.batches[0].columns[0];
+  const Array keys = placed(data.left.batches[0].columns[0], run);
   const std::size_t pairs = std::ranges::count(data.matches, 1U);
   return {.run = [=] { probe_batches(table, keys, variant.keys_only, run.resources.threads); },
           .rows = keys.length,

@@ -13,32 +13,37 @@
 namespace rabbet {
 namespace {
 
-Context make_context(const Hints& hints, const Resources& resources, Location home) {
+Engine make_engine(const Hints& hints, const Resources& resources, Locations inputs) {
+  const Operators& ops = choose_operators(hints, inputs);
+  const Location home = inputs.first;
   // Running out of this is an error; running out of real memory would be the end of the process.
   auto machine = std::make_shared<MemoryBudget>(
       home == Location::device ? device_memory()
                                : available_memory() / 10 * 9 + PagePool::instance().idle_bytes());
+  std::size_t limit = resources.memory_limit.value_or(MemoryBudget::unlimited);
+  if (ops.backend() == Backend::cuda)
+    limit = std::min(limit, resources.device_memory_limit.value_or(limit));
   auto working =
-      std::make_shared<MemoryBudget>(resources.memory_limit.value_or(MemoryBudget::unlimited),
-                                     resources.budget ? resources.budget : machine);
+      std::make_shared<MemoryBudget>(limit, resources.budget ? resources.budget : machine);
   Context context{std::move(working), std::move(machine), resources.threads,
                   hints.simd,         resources.stop,     home};
   context.simd = cpu::chosen_simd(context);
   if (resources.on_progress) context.monitor = std::make_shared<Monitor>(resources.on_progress);
   context.check_stop();
-  return context;
+  return {ops, std::move(context)};
 }
 
 }  // namespace
 
 Machine Engine::machine() const {
+  if (ops.backend() == Backend::cuda) return {Backend::cuda, 1, 0, device_cache()};
   const CacheSizes caches = cache_sizes();
   return {ops.backend(), ops.workers(context), caches.near, caches.shared};
 }
 
 Call::Call(const Hints& hints, const Resources& resources, Locations inputs, bool streamed)
     : resources_(resources),
-      engine_{choose_operators(hints, inputs), make_context(hints, resources, inputs.first)},
+      engine_(make_engine(hints, resources, inputs)),
       device_work_(begin_device_work(engine_.ops, resources)) {
   if (resources.budget) lease_.emplace(resources.budget, !streamed);
 }

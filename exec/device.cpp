@@ -6,42 +6,43 @@
 #include <utility>
 #include <vector>
 
+#include "core/location.hpp"
 #include "cpu/operators.hpp"
 #include "gpu/device.hpp"
 
 namespace rabbet {
 namespace {
 
-const gpu::Device& device() { return gpu::device(cpu::operators()); }
-
-bool on_device(const Array& array) { return array.location == Location::device; }
-
-bool any_on_device(std::span<const Batch> batches) {
-  return std::ranges::any_of(
-      batches, [](const Batch& batch) { return std::ranges::any_of(batch.columns, on_device); });
-}
-
 void lend(Array& array) {
-  if (array.owner) array.owner = device().lend(std::move(array.owner));
+  if (array.owner) array.owner = the_device().lend(std::move(array.owner));
   for (Array& child : array.children) lend(child);
 }
 
 void deliver_all(const Context& context, std::span<Batch> batches) {
-  if (context.home == Location::host && !any_on_device(batches)) return;
+  if (context.home == Location::host &&
+      std::ranges::none_of(batches, [](const Batch& batch) { return is_on_device(batch); }))
+    return;
   std::vector<Array*> arrays;
   for (Batch& batch : batches) {
     for (Array& array : batch.columns) arrays.push_back(&array);
   }
-  device().move(context, arrays, context.home);
-  device().finish();
+  the_device().move(context, arrays, context.home);
+  the_device().finish();
   if (context.home == Location::host) return;
   for (Array* array : arrays) lend(*array);
 }
 
 }  // namespace
 
+const gpu::Device& the_device() { return gpu::device(cpu::operators()); }
+
+Locations Locations::of(const Batch& batch) {
+  const bool any = is_on_device(batch);
+  return {any ? Location::device : Location::host, any};
+}
+
 Locations Locations::of(const Table& table) {
-  const bool any = rabbet::any_on_device(table.batches);
+  const bool any = is_on_device(table);
   return {any ? Location::device : Location::host, any};
 }
 
@@ -54,18 +55,18 @@ Locations Locations::of(const Table& first, const Table& second) {
 const Operators& choose_operators(const Hints& hints, Locations inputs) {
   const Backend backend =
       hints.backend.value_or(inputs.any_on_device ? Backend::cuda : Backend::cpu);
-  if (backend == Backend::cuda) return device().operators();
+  if (backend == Backend::cuda) return the_device().operators();
   if (!inputs.any_on_device) return cpu::operators();
   throw ValueError("backend 'cpu' cannot read data that is on the GPU; copy it to the host");
 }
 
-std::size_t device_memory() { return device().memory_bytes(); }
-std::size_t device_cache() { return device().cache_bytes(); }
+std::size_t device_memory() { return the_device().memory_bytes(); }
+std::size_t device_cache() { return the_device().cache_bytes(); }
 
 Owner begin_device_work(const Operators& ops, const Resources& resources) {
   if (ops.backend() == Backend::cpu) return {};
-  device().follow_stream(resources.stream);
-  return {&device(), [](const gpu::Device* working) {
+  the_device().follow_stream(resources.stream);
+  return {&the_device(), [](const gpu::Device* working) {
             try {
               working->finish();
             } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the call is failing already.
@@ -73,8 +74,20 @@ Owner begin_device_work(const Operators& ops, const Resources& resources) {
           }};
 }
 
+GivenRows backend_rows(const Operators& ops, const Context& context, const Buffer<RowId>& rows) {
+  if (rows.location() == Location::device) return {rows, the_device().bounds(context, rows)};
+  GivenRows given{rows, {}};
+  for (const RowId row : rows) given.bounds.add(RowBounds::of(row));
+  if (ops.backend() == Backend::cpu) return given;
+  Array copy = Array::of(rows);
+  Array* const only = &copy;
+  the_device().move(context.intermediate(), {&only, 1}, Location::device);
+  given.rows = as_buffer<RowId>(copy);
+  return given;
+}
+
 Array deliver(const Context& context, Array array) {
-  if (context.home == Location::host && !on_device(array)) return array;
+  if (context.home == Location::host && !is_on_device(array)) return array;
   return deliver(context, Batch{array.length, {array}}).columns[0];
 }
 

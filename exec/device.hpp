@@ -5,16 +5,25 @@
 #include <cstddef>
 
 #include "core/operators.hpp"
+#include "kernels/row_bounds.hpp"
 #include "rabbet/options.hpp"
 #include "rabbet/table.hpp"
 
 namespace rabbet {
+
+namespace gpu {
+class Device;
+}
+
+/// Throws a `ValueError` that says why, if there is none.
+const gpu::Device& the_device();
 
 /// Where a call's inputs lie. A table is on the device if any of its arrays is.
 struct Locations {
   Location first = Location::host;
   bool any_on_device = false;
 
+  static Locations of(const Batch& batch);
   static Locations of(const Table& table);
   static Locations of(const Table& first, const Table& second);
 };
@@ -30,6 +39,19 @@ std::size_t device_cache();
 /// goes. Null for the CPU.
 Owner begin_device_work(const Operators& ops, const Resources& resources);
 
+struct GivenRows {
+  Buffer<RowId> rows;
+  RowBounds bounds;
+};
+
+/// A caller's rows, in the backend's memory. Rows on the device need its backend.
+GivenRows backend_rows(const Operators& ops, const Context& context, const Buffer<RowId>& rows);
+
+template <class T>
+Buffer<T> as_buffer(const Array& array) {
+  return {const_cast<T*>(array.values<T>().data()), array.length, array.owner, array.location};
+}
+
 /// A result, complete and at `context.home`. What is on the host and wanted there is left alone.
 Array deliver(const Context& context, Array array);
 Batch deliver(const Context& context, Batch batch);
@@ -38,8 +60,7 @@ Table deliver(const Context& context, Table table);
 template <class T>
 Buffer<T> deliver(const Context& context, const Buffer<T>& values) {
   if (values.location() == Location::host && context.home == Location::host) return values;
-  const Array array = deliver(context, Array::of(values));
-  return {const_cast<T*>(array.values<T>().data()), array.length, array.owner, array.location};
+  return as_buffer<T>(deliver(context, Array::of(values)));
 }
 
 }  // namespace rabbet

@@ -74,7 +74,7 @@ struct Outcome {
 template <class Work>
 auto run_join(const Input& left, const Input& right, const JoinJob& job, const JoinOptions& options,
               Work work) {
-  Call call(options.hints, options.resources, Locations::of(job.tables.left, job.tables.right));
+  Call call(options.hints, options.resources, Locations::of(left.table(), right.table()));
   std::optional<Plan> chosen;
   const auto in_parts = [&] {
     BoundedJoin join(call, job, options, chosen);

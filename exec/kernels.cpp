@@ -13,10 +13,10 @@ namespace rabbet {
 namespace {
 
 Buffer<RowId> as_list(const Engine& engine, const Selection& rows) {
-  if (!rows.is_run()) return rows.rows;
+  if (!rows.is_run()) return deliver(engine.context, rows.rows);
   auto list = engine.ops.make<RowId>(engine.context.results, rows.size);
   engine.ops.write_rows(engine.context, rows, 0, list);
-  return list;
+  return deliver(engine.context, list);
 }
 
 }  // namespace
@@ -45,7 +45,7 @@ struct JoinTable::State {
   Strategy strategy = Strategy::hash;
   std::shared_ptr<KeyTable> table;
 
-  Engine start_probing(const Batch& keys) const {
+  Call start_probing(const Batch& keys) const {
     if (keys.columns.size() != schema.fields.size()) {
       throw ValueError("the table has " + std::to_string(schema.fields.size()) +
                        " key columns, but the batch has " + std::to_string(keys.columns.size()));
@@ -58,7 +58,7 @@ struct JoinTable::State {
       check_key(probe);
       check_comparable(probe, schema.fields[c]);
     }
-    return Call(options.hints, options.resources).engine();
+    return {options.hints, options.resources, Locations::of(keys)};
   }
 };
 
@@ -66,7 +66,8 @@ JoinTable::JoinTable(const Input& keys, const BuildOptions& options)
     : state_(std::make_shared<State>(State{options, keys.table().schema})) {
   bind_keys(state_->schema, {});
   check_addressable(keys.table(), "the build side");
-  const Call call(options.hints, options.resources);
+  const Call call(options.hints, options.resources, Locations::of(keys.table()));
+  state_->options.hints.backend = call.engine().ops.backend();
   ProfiledKeys profiled(call.engine(), keys.table(), options.nulls_equal);
   profiled.sample();
   state_->strategy = plan_table(call.engine(), profiled, options.keys_only, options.hints);
@@ -79,16 +80,18 @@ Probe JoinTable::probe(const Batch& keys) const {
   if (state_->options.keys_only) {
     throw ValueError("a table built with `keys_only` has no rows to pair; use `contains`");
   }
-  Engine engine = state_->start_probing(keys);
+  const Call call = state_->start_probing(keys);
+  Engine engine = call.engine();
   auto matches = state_->table->probe(engine.context, keys, false);
   return Probe(std::make_shared<Probe::State>(Probe::State{std::move(engine), std::move(matches)}));
 }
 
 Buffer<std::uint8_t> JoinTable::contains(const Batch& keys) const {
-  const Engine engine = state_->start_probing(keys);
+  const Call call = state_->start_probing(keys);
+  const Engine& engine = call.engine();
   Mask found = engine.ops.make<std::uint8_t>(engine.context.results, keys.rows);
   state_->table->contains(engine.context, keys, found);
-  return found;
+  return deliver(engine.context, found);
 }
 
 Strategy JoinTable::strategy() const { return state_->strategy; }
@@ -96,28 +99,33 @@ std::size_t JoinTable::bytes() const { return state_->table->bytes(); }
 
 Buffer<RowId> distinct_rows(const Input& keys, const RunOptions& options) {
   bind_keys(keys.table().schema, {});
-  const Call call(options.hints, options.resources);
+  const Call call(options.hints, options.resources, Locations::of(keys.table()));
   auto [rows, plan] = find_distinct(call.engine(), keys.table(), options.hints);
   call.finish(std::move(plan), rows.size);
   return as_list(call.engine(), rows);
 }
 
-Table gather(const Table& source, std::span<const RowId> rows, const RunOptions& options) {
-  RowId end = 0;  // `no_row` wraps to 0.
-  RowId last = 0;
-  for (const RowId row : rows) {
-    end = std::max(end, row + 1);
-    last = std::max(last, row);
-  }
-  if (end > source.rows()) {
-    throw ValueError("cannot gather row " + std::to_string(end - 1) + " from " +
+Table gather(const Table& source, const Buffer<RowId>& rows, const RunOptions& options) {
+  Locations inputs = Locations::of(source);
+  inputs.any_on_device |= rows.location() == Location::device;
+  const Call call(options.hints, options.resources, inputs);
+  const auto [list, bounds] = backend_rows(call.engine().ops, call.engine().context, rows);
+  if (bounds.end > source.rows()) {
+    throw ValueError("cannot gather row " + std::to_string(bounds.end - 1) + " from " +
                      std::to_string(source.rows()) + " rows");
   }
-  const Call call(options.hints, options.resources);
-  const Buffer<RowId> list(const_cast<RowId*>(rows.data()), rows.size(), {});
-  Table taken = take_rows(call.engine(), source, Selection::list(list, last == no_row));
-  for (Field& field : taken.schema.fields) field.nullable |= last == no_row;
-  return taken;
+  const bool may_miss = bounds.last == no_row;
+  Table taken = take_rows(call.engine(), source, Selection::list(list, may_miss));
+  for (Field& field : taken.schema.fields) field.nullable |= may_miss;
+  return deliver(call.engine().context, std::move(taken));
+}
+
+Column gather(const Column& source, const Buffer<RowId>& rows, const RunOptions& options) {
+  return gather(Input(source).table(), rows, options).column(0);
+}
+
+Table gather(const Table& source, std::span<const RowId> rows, const RunOptions& options) {
+  return gather(source, Buffer<RowId>(const_cast<RowId*>(rows.data()), rows.size(), {}), options);
 }
 
 Column gather(const Column& source, std::span<const RowId> rows, const RunOptions& options) {

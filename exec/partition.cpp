@@ -35,7 +35,7 @@ std::vector<Table> partition(const Table& table, const std::vector<std::string>&
                      ", not " + format_count(parts));
   }
   const auto keys = bind_keys(table.schema, on);
-  const Call call(options.hints, options.resources);
+  const Call call(options.hints, options.resources, Locations::of(table));
   std::mutex mutex;
   std::vector<std::multimap<std::size_t, Batch>> by_first_row(parts);
   for_each_batch(call.engine(), table, [&](const Batch& batch, std::size_t first_row) {
@@ -48,7 +48,7 @@ std::vector<Table> partition(const Table& table, const std::vector<std::string>&
   std::vector<Table> tables(parts, Table{table.schema});
   for (std::size_t part = 0; part < parts; ++part) {
     for (auto& [first_row, piece] : by_first_row[part]) {
-      tables[part].batches.push_back(std::move(piece));
+      tables[part].batches.push_back(deliver(call.engine().context, std::move(piece)));
     }
   }
   return tables;

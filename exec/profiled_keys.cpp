@@ -48,8 +48,11 @@ TableSpec ProfiledKeys::spec(Strategy strategy, TableContent content) const {
   return {strategy, content, planner::expected_keys(statistics_)};
 }
 
-std::shared_ptr<KeyTable> ProfiledKeys::build(Strategy strategy, TableContent content) {
-  return set_->build(engine_.context, spec(strategy, content));
+std::shared_ptr<KeyTable> ProfiledKeys::build(Strategy strategy, TableContent content,
+                                              bool any_order) {
+  TableSpec wanted = spec(strategy, content);
+  wanted.any_order = any_order;
+  return set_->build(engine_.context, wanted);
 }
 
 Grouping ProfiledKeys::group(Strategy strategy, bool with_ids) {

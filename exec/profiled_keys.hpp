@@ -25,7 +25,7 @@ class ProfiledKeys {
   bool verify(Strategy strategy);
 
   /// `strategy` must have been verified.
-  std::shared_ptr<KeyTable> build(Strategy strategy, TableContent content);
+  std::shared_ptr<KeyTable> build(Strategy strategy, TableContent content, bool any_order = false);
   Grouping group(Strategy strategy, bool with_ids);
   std::shared_ptr<KeyIndex> index(Strategy strategy);
 

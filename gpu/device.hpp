@@ -6,6 +6,7 @@
 #include <span>
 
 #include "core/operators.hpp"
+#include "kernels/row_bounds.hpp"
 #include "rabbet/system.hpp"
 
 namespace rabbet::gpu {
@@ -30,6 +31,13 @@ class Device {
 
   /// Replaces each array that is not at `to` by a copy there, charged to `context.results`.
   virtual void move(const Context&, std::span<Array* const> arrays, Location to) const = 0;
+
+  /// Of rows that a caller gave on the device.
+  virtual RowBounds bounds(const Context&, const Buffer<RowId>& rows) const = 0;
+
+  // As `dense_on_device` and `signed_on_device`, whose rows are on the device here.
+  virtual Buffer<std::byte> dense(const Context&, const Column&) const = 0;
+  virtual Buffer<std::int64_t> signed_rows(const Context&, const Buffer<RowId>&) const = 0;
 
   /// The owner to give a caller in place of `memory`. The caller's own streams may still be reading
   /// when it lets go, so this one first waits for them.

@@ -38,6 +38,15 @@ struct ExactSum {
     return sum;
   }
 
+  /// One value of a domain of `Limbs` - 1 words, which `word(w)` gives.
+  template <class F>
+  RABBET_HOST_DEVICE static ExactSum of_term(F word, Domain domain) {
+    const Int128 offset = domain.kind == Domain::Kind::unsigned64 ? least_word : 0;
+    ExactSum sum = of(word(Limbs - 2) - offset, 1);
+    for (int w = 1; w < Limbs - 1; ++w) sum.merge(of(word(Limbs - 2 - w), 0, w));
+    return sum;
+  }
+
   RABBET_HOST_DEVICE void merge(const ExactSum& other) {
     UInt128 carry = 0;
     for (int i = 0; i < Limbs; ++i) {

@@ -4,6 +4,7 @@
 #include "core/text.hpp"
 #include "planner/choice.hpp"
 #include "planner/cost.hpp"
+#include "planner/gpu_cost.hpp"
 #include "planner/planner.hpp"
 
 namespace rabbet::planner {
@@ -37,7 +38,9 @@ Plan plan_grouping(std::string operation, const KeyStatistics& keys, bool with_i
     if (const auto why = obstacle(strategy, keys)) {
       choice.refuse(candidate, *why);
     } else {
-      const Cost cost = model.distinct(strategy, keys, with_ids);
+      const Cost cost = machine.backend == Backend::cuda
+                            ? GpuCostModel(machine).distinct(strategy, keys)
+                            : model.distinct(strategy, keys, with_ids);
       choice.offer(candidate, model.seconds(cost, keys.rows), cost.bytes);
     }
   }

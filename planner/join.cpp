@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 #include "planner/choice.hpp"
 #include "planner/cost.hpp"
+#include "planner/gpu_cost.hpp"
 #include "planner/planner.hpp"
 
 namespace rabbet::planner {
@@ -90,6 +91,9 @@ Cost join_cost(JoinShape shape, const Candidate& candidate, const CostModel& mod
 
 std::optional<std::string> obstacle(const JoinShape& shape, const Candidate& candidate) {
   const std::string side(to_string(candidate.build));
+  const bool cpu_only =
+      candidate.strategy == Strategy::merge || candidate.strategy == Strategy::index_hash;
+  if (cpu_only && candidate.backend != Backend::cpu) return "runs only on the CPU";
   if (uses_index(candidate.strategy)) {
     if (!shape.sides[candidate.build].index)
       return "needs the " + side + " side to be an Index on the join's keys";
@@ -97,7 +101,6 @@ std::optional<std::string> obstacle(const JoinShape& shape, const Candidate& can
       return "cannot search the right side's index after a distinct prepass";
   }
   if (candidate.strategy == Strategy::merge) {
-    if (candidate.backend != Backend::cpu) return "runs only on the CPU";
     for (const Side each : both_sides) {
       if (shape.sides[each].sorted) continue;
       return "needs both sides sorted by their keys, and the " + std::string(to_string(each)) +
@@ -130,6 +133,8 @@ std::string reason(const JoinShape& shape, const Plan& plan, const Hints& hints,
   if (plan.distinct_prepass) text += "The right side first loses its repeats. ";
   if (hints.strategy) return text + "A hint sets the strategy.";
   if (plan.strategy == Strategy::merge) return text + "Both sides are sorted, so they merge.";
+  if (plan.strategy == Strategy::partitioned)
+    return text + "Their table is beyond the cache, so rows visit it a slice at a time.";
   if (plan.strategy == Strategy::direct) {
     return text + "They span only " + format_count(shape.sides[side].span.value_or(0) + 1) +
            " values, so they address " + (members_only(shape, side) ? "a bitmap" : "an array") +
@@ -166,6 +171,13 @@ bool members_only(const JoinShape& shape, Side build) {
   return is_existence(shape.kind) && !shape.has_conditions && build == Side::right;
 }
 
+double bloom_gain(const Machine& machine, double table_bytes, double keys, double probe_rows,
+                  double hit_rate) {
+  return machine.backend == Backend::cuda
+             ? GpuCostModel(machine).bloom_gain(table_bytes, keys, probe_rows, hit_rate)
+             : CostModel(machine).bloom_gain(table_bytes, keys, probe_rows, hit_rate);
+}
+
 // The table is priced as if its own keys probed it.
 Plan plan_table(const KeyStatistics& keys, bool members_only, const Hints& hints,
                 const Machine& machine) {
@@ -181,8 +193,9 @@ Plan plan_join(const JoinShape& shape, const Hints& hints, const Machine& machin
   const CostModel model(machine);
   const std::uint64_t rows = shape.sides.left.rows + shape.sides.right.rows;
   Choice choice(std::string(to_string(shape.kind)) + " join", hints);
-  for (const Strategy strategy :
-       {Strategy::hash, Strategy::direct, Strategy::merge, Strategy::index, Strategy::index_hash}) {
+  for (const Strategy strategy : {Strategy::hash, Strategy::direct, Strategy::partitioned,
+                                  Strategy::merge, Strategy::index, Strategy::index_hash}) {
+    if (strategy == Strategy::partitioned && machine.backend != Backend::cuda) continue;
     for (const Side side : {Side::right, Side::left}) {
       for (const bool prepass : {false, true}) {
         const Candidate candidate{machine.backend, strategy, side, prepass};
@@ -190,7 +203,9 @@ Plan plan_join(const JoinShape& shape, const Hints& hints, const Machine& machin
         if (const auto why = obstacle(shape, candidate)) {
           choice.refuse(candidate, *why);
         } else {
-          const Cost cost = join_cost(shape, candidate, model);
+          const Cost cost = machine.backend == Backend::cuda
+                                ? GpuCostModel(machine).join(shape, candidate)
+                                : join_cost(shape, candidate, model);
           choice.offer(candidate, model.seconds(cost, rows), cost.bytes);
         }
       }

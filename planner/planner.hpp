@@ -20,6 +20,10 @@ double estimated_rows(const JoinShape& shape);
 /// Whether the table of this plan need only say which keys it has.
 bool members_only(const JoinShape& shape, Side build);
 
+/// The nanoseconds that a Bloom filter in front of a hash table saves; negative if it costs time.
+double bloom_gain(const Machine& machine, double table_bytes, double keys, double probe_rows,
+                  double hit_rate);
+
 /// Plans a table for probes that are not yet known.
 Plan plan_table(const KeyStatistics& keys, bool members_only, const Hints& hints,
                 const Machine& machine);

@@ -3,14 +3,16 @@ rabbet_require(GTest VERSION 1.12
   URL https://github.com/google/googletest/archive/refs/tags/v1.15.2.tar.gz)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS cpp/*.cpp)
-add_executable(rabbet_tests ${test_sources})
-target_include_directories(rabbet_tests PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(rabbet_tests PRIVATE rabbet::rabbet GTest::gmock GTest::gtest_main)
+add_library(rabbet_test_objects OBJECT ${test_sources})
+target_include_directories(rabbet_test_objects PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(rabbet_test_objects PUBLIC rabbet::rabbet GTest::gmock GTest::gtest_main)
+add_executable(rabbet_tests)
+target_link_libraries(rabbet_tests PRIVATE rabbet_test_objects)
 
 # Test bodies are slow to optimise and quick to run. The reference and the generators loop over
 # millions of values, so they alone are optimised.
 file(GLOB support_sources CONFIGURE_DEPENDS cpp/support/*.cpp)
-target_compile_options(rabbet_tests PRIVATE -O0)
+target_compile_options(rabbet_test_objects PRIVATE -O0)
 set_source_files_properties(${support_sources} PROPERTIES COMPILE_OPTIONS -O1)
 
 # A few shards let `ctest -j` use several cores without starting a process for each test.
@@ -22,6 +24,8 @@ foreach(shard RANGE 1 ${shards})
   set_tests_properties(cpp_${shard}_of_${shards} PROPERTIES
     ENVIRONMENT "GTEST_TOTAL_SHARDS=${shards};GTEST_SHARD_INDEX=${index}")
 endforeach()
+
+add_subdirectory(emulation)
 
 # These need minutes and up to 6 GB: `ctest -C slow -R cpp_slow`.
 add_test(NAME cpp_slow CONFIGURATIONS slow

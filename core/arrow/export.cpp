@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "core/arrow/handle.hpp"
+#include "core/arrow/located.hpp"
 #include "core/arrow/schema.hpp"
 #include "core/layout.hpp"
 #include "rabbet/arrow.hpp"
@@ -27,17 +28,19 @@ std::size_t null_count(const Array& array) {
   return validity ? array.length - count_bits(validity, array.offset, array.length) : 0;
 }
 
-void write_array(Array array, ArrowArray* out) {
-  require_host(array);
-  const std::size_t nulls = null_count(array);
+/// `location` is where the consumer expects the buffers.
+void write_array(Array array, ArrowArray* out, Location location = Location::host) {
+  if (location == Location::host) require_host(array);
+  const bool uncounted = location == Location::device && validity_of(array) != nullptr;
+  const std::int64_t nulls = uncounted ? -1 : static_cast<std::int64_t>(null_count(array));
   std::unique_ptr<ExportedArray> state(
       new ExportedArray{std::move(array.buffers), std::move(array.owner),
                         ExportedChildren<ArrowArray>(array.children.size())});
   for (std::size_t i = 0; i < array.children.size(); ++i) {
-    write_array(std::move(array.children[i]), state->children[i]);
+    write_array(std::move(array.children[i]), state->children[i], location);
   }
   out->length = static_cast<std::int64_t>(array.length);
-  out->null_count = static_cast<std::int64_t>(nulls);
+  out->null_count = nulls;
   out->offset = static_cast<std::int64_t>(array.offset);
   out->n_buffers = std::ssize(state->buffers);
   state->buffers.reserve(1);  // The list itself may not be null, even when empty.
@@ -133,9 +136,14 @@ void export_column(Column column, ArrowArrayStream* out) {
 }
 
 void export_array(const Array& array, ArrowSchema* schema, ArrowArray* out) {
+  require_host(array);
+  export_located(array, schema, out);
+}
+
+void export_located(const Array& array, ArrowSchema* schema, ArrowArray* out) {
   ArrowHandle<ArrowSchema> described;
   export_field({"", array.type}, described.get());
-  write_array(array, out);
+  write_array(array, out, array.location);
   described.move_to(schema);
 }
 

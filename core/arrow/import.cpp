@@ -4,6 +4,7 @@
 #include <system_error>
 
 #include "core/arrow/handle.hpp"
+#include "core/arrow/located.hpp"
 #include "core/arrow/read_array.hpp"
 #include "core/arrow/schema.hpp"
 #include "rabbet/arrow.hpp"
@@ -69,10 +70,13 @@ BatchStream import_stream(ArrowArrayStream* stream) {
 Table import_table(ArrowArrayStream* stream) { return import_stream(stream).collect(); }
 
 Table import_table(ArrowSchema* schema, ArrowArray* array) {
-  ArrowHandle data(array);
+  return import_table_at(Location::host, schema, ArrowHandle(array));
+}
+
+Table import_table_at(Location location, ArrowSchema* schema, ArrowHandle<ArrowArray> array) {
   const Field record = read_field(*ArrowHandle(schema));
   Table table{schema_of(*record.type), {}};
-  table.batches.push_back(read_batch(*record.type, std::move(data)));
+  table.batches.push_back(read_batch(*record.type, std::move(array), location));
   return table;
 }
 
@@ -87,9 +91,12 @@ Column import_column(ArrowArrayStream* stream) {
 }
 
 Column import_column(ArrowSchema* schema, ArrowArray* array) {
-  ArrowHandle data(array);
+  return import_column_at(Location::host, schema, ArrowHandle(array));
+}
+
+Column import_column_at(Location location, ArrowSchema* schema, ArrowHandle<ArrowArray> array) {
   const Field field = read_field(*ArrowHandle(schema));
-  return read_array(field, std::move(data));
+  return read_array(field, std::move(array), location);
 }
 
 }  // namespace rabbet

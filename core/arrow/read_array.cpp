@@ -35,7 +35,8 @@ std::int64_t buffer_count(Layout layout) {
 /// Reads one column's array and its descendants, which share an owner.
 class ArrayReader {
  public:
-  ArrayReader(const std::string& column, Owner owner) : column_(column), owner_(std::move(owner)) {}
+  ArrayReader(const std::string& column, Owner owner, Location location = Location::host)
+      : column_(column), owner_(std::move(owner)), location_(location) {}
 
   void require(bool holds, const char* fault) const {
     if (holds) return;
@@ -65,7 +66,7 @@ class ArrayReader {
 
   Array read(const TypePtr& type, const ArrowArray* source) const {
     check_header(*type, source);
-    Array array{type, static_cast<std::size_t>(source->length), 0, {}, {}, owner_};
+    Array array{type, static_cast<std::size_t>(source->length), 0, {}, {}, owner_, location_};
     if (array.length > 0) array.offset = static_cast<std::size_t>(source->offset);
     if (buffer_count(type->layout) > 0) read_buffers(*source, array);
     array.children.reserve(type->children.size());
@@ -102,6 +103,11 @@ class ArrayReader {
 
   static bool may_be_absent(const Array& array, std::size_t buffer) {
     const auto& buffers = array.buffers;
+    // Whether a device array needs its data buffers cannot be seen from here.
+    if (array.location == Location::device && buffer >= 2) {
+      return array.type->layout == Layout::bytes ||
+             (array.type->layout == Layout::view && (buffer == 2 || buffer + 1 < buffers.size()));
+    }
     switch (array.type->layout) {
       case Layout::fixed: return array.type->width == 0;
       case Layout::bytes: return buffer == 2 && offset_at(array, array.length) == 0;
@@ -133,6 +139,8 @@ class ArrayReader {
   static void align(Array& array, std::size_t buffer, std::size_t width, std::size_t count) {
     const std::size_t alignment = std::min<std::size_t>(width, 8);
     if ((reinterpret_cast<std::uintptr_t>(array.buffers[buffer]) & (alignment - 1)) == 0) return;
+    if (array.location == Location::device)
+      throw ValueError("a buffer on the GPU is not aligned for its values");
     const auto copy = allocate_bytes(std::make_shared<MemoryBudget>(), width * count);
     array.buffers[buffer] = std::memcpy(copy.data(), array.buffers[buffer], copy.size());
     array.owner = own_all({array.owner, copy.owner()});
@@ -144,7 +152,8 @@ class ArrayReader {
     const auto& children = array.children;
     const std::size_t end = array.offset + array.length;
     const char* too_short = "a child is too short";
-    if (type.layout == Layout::bytes || type.layout == Layout::list) {
+    const bool readable = array.location == Location::host;
+    if (readable && (type.layout == Layout::bytes || type.layout == Layout::list)) {
       const std::size_t last = offset_at(array, array.length);
       const std::size_t limit = children.empty() ? largest_signed(type.width) : children[0].length;
       require(offset_at(array, 0) <= last && last <= limit, "its offsets are out of range");
@@ -155,38 +164,42 @@ class ArrayReader {
     } else if (type.layout == Layout::run_end) {
       const std::size_t runs = children[0].length;
       require(runs > 0 && children[1].length >= runs, too_short);
-      require(static_cast<std::int64_t>(run_end(array, runs - 1)) >=
-                  static_cast<std::int64_t>(array.length),
+      require(!readable || static_cast<std::int64_t>(run_end(array, runs - 1)) >=
+                               static_cast<std::int64_t>(array.length),
               "its runs end before its rows");
     }
   }
 
   const std::string& column_;
   Owner owner_;
+  Location location_;
 };
 
-bool has_nulls(const ArrowArray& array) {
+bool has_nulls(const ArrowArray& array, Location location) {
   if (array.null_count >= 0 || array.buffers[0] == nullptr) return array.null_count > 0;
+  if (location == Location::device) return true;  // It may, and the host cannot look.
   const auto length = static_cast<std::size_t>(array.length);
   return count_bits(array.buffers[0], static_cast<std::size_t>(array.offset), length) < length;
 }
 
 }  // namespace
 
-Array read_array(const Field& field, ArrowHandle<ArrowArray> source) {
+Array read_array(const Field& field, ArrowHandle<ArrowArray> source, Location location) {
   const auto owner = std::make_shared<ArrowHandle<ArrowArray>>(std::move(source));
-  return ArrayReader(field.name, owner).read(field.type, owner->get());
+  return ArrayReader(field.name, owner, location).read(field.type, owner->get());
 }
 
-Batch read_batch(const Type& record, ArrowHandle<ArrowArray> source) {
+Batch read_batch(const Type& record, ArrowHandle<ArrowArray> source, Location location) {
   ArrayReader("", nullptr).check_header(record, source.get());
-  if (has_nulls(*source)) throw ValueError("a struct array with NULL rows is not a table");
+  if (has_nulls(*source, location))
+    throw ValueError("a struct array with NULL rows is not a table");
   Batch batch{static_cast<std::size_t>(source->length), {}};
   const auto first = batch.rows == 0 ? 0 : static_cast<std::size_t>(source->offset);
   batch.columns.reserve(record.children.size());
   for (std::size_t i = 0; i < record.children.size(); ++i) {
     const Field& field = record.children[i];
-    Array& column = batch.columns.emplace_back(read_array(field, ArrowHandle(source->children[i])));
+    Array& column =
+        batch.columns.emplace_back(read_array(field, ArrowHandle(source->children[i]), location));
     ArrayReader(field.name, nullptr)
         .require(column.length >= first + batch.rows, "it is shorter than its batch");
     column.offset += first;

@@ -7,9 +7,11 @@
 
 namespace rabbet {
 
-Array read_array(const Field& field, ArrowHandle<ArrowArray> source);
+Array read_array(const Field& field, ArrowHandle<ArrowArray> source,
+                 Location location = Location::host);
 
 /// Reads a struct array of type `record`. Each column keeps only its own memory alive.
-Batch read_batch(const Type& record, ArrowHandle<ArrowArray> source);
+Batch read_batch(const Type& record, ArrowHandle<ArrowArray> source,
+                 Location location = Location::host);
 
 }  // namespace rabbet

@@ -1,57 +1,17 @@
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <optional>
 
 #include "core/domain.hpp"
 #include "cpu/aggregate/reductions.hpp"
 #include "cpu/aggregate/sums.hpp"
 #include "kernels/aggregates.hpp"
-#include "kernels/big_integer.hpp"
 
 namespace rabbet::cpu {
 namespace {
 
 /// Thrown while rows are read, when a value needs a larger state than the one being tried.
 struct NeedsLargerState {};
-
-/// Stores a sum as the spec asks.
-class SumWriter {
- public:
-  explicit SumWriter(const SumSpec& spec)
-      : output_(spec.output),
-        type_(*spec.type),
-        unit_(std::pow(10.0, value_type(*spec.values).scale)) {
-    for (int digit = 0; digit < type_.precision; ++digit) decimal_bound_.multiply(10);
-  }
-
-  template <int Limbs>
-  void operator()(const ExactSum<Limbs>& sum, std::byte* out) const {
-    if (output_ == SumSpec::Output::average) return store(sum.average() / unit_, out);
-    if (output_ == SumSpec::Output::total && !fits(sum)) refuse();
-    if (type_.width == 8) return store(sum.limbs[0], out);
-    const int words = type_.width / 8;
-    for (int i = 0; i < words; ++i) store(sum.limb(i), out + 8 * i);
-    if (output_ == SumSpec::Output::state) store(sum.count, out + 8 * (words - 1));
-  }
-
- private:
-  template <int Limbs>
-  bool fits(const ExactSum<Limbs>& sum) const {
-    if (type_.id == TypeId::uint64) return sum.limbs[1] == 0;
-    return sum.fits_signed_word() ||
-           (type_.id == TypeId::decimal && sum.within(decimal_bound_.limbs, BigInteger::size));
-  }
-
-  [[noreturn]] void refuse() const {
-    throw OverflowError("a sum does not fit " + to_string(type_));
-  }
-
-  SumSpec::Output output_;
-  const Type& type_;
-  double unit_;
-  BigInteger decimal_bound_ = BigInteger::of(1);
-};
 
 /// Reads values as plain signed words, with zero for NULL. Throws `NeedsLargerState` unless each
 /// has at most `bits` bits besides its sign.
@@ -94,7 +54,7 @@ Array sum_tallies(const Context& context, const Grouping& groups, const Column& 
   };
   const auto sums = Reducer<Tally>::run(context, groups, column.rows(), read);
   const auto sum_of = [&](std::size_t g) { return ExactSum<2>::of(sums[g].value, 1); };
-  return write_sums(context, spec.type, sums.size(), sum_of, SumWriter(spec));
+  return write_sums(context, spec, sums.size(), sum_of);
 }
 
 Array sum_packed(const Context& context, const Grouping& groups, const Column& column,
@@ -109,7 +69,7 @@ Array sum_packed(const Context& context, const Grouping& groups, const Column& c
   };
   const auto sums = Reducer<PackedSum>::run(context, groups, column.rows(), read);
   const auto sum_of = [&](std::size_t g) { return sums[g].exact(); };
-  return write_sums(context, spec.type, sums.size(), sum_of, SumWriter(spec));
+  return write_sums(context, spec, sums.size(), sum_of);
 }
 
 template <int Words>
@@ -117,20 +77,16 @@ Array sum_wide(const Context& context, const Grouping& groups, const Column& col
                const SumSpec& spec) {
   using Sum = ExactSum<Words + 1>;
   const ColumnReader reader(column);
-  const Int128 offset = reader.domain().kind == Domain::Kind::unsigned64 ? least_word : 0;
   const auto read = [&](std::size_t first, std::size_t count, Sum* out) {
     Values values;
     reader.read(first, count, values);
-    write_states(values, out, [&](std::size_t i) {
-      Sum sum = Sum::of(values.words[Words - 1][i] - offset, 1);
-      for (int w = 1; w < Words; ++w) sum.merge(Sum::of(values.words[Words - 1 - w][i], 0, w));
-      return sum;
+    write_states(values, out, [&, domain = reader.domain()](std::size_t i) {
+      return Sum::of_term([&](int w) { return values.words[w][i]; }, domain);
     });
   };
   const auto sums = spec.from_states ? merge_states<Sum>(context, groups, column)
                                      : Reducer<Sum>::run(context, groups, column.rows(), read);
-  return write_sums(
-      context, spec.type, sums.size(), [&](std::size_t g) { return sums[g]; }, SumWriter(spec));
+  return write_sums(context, spec, sums.size(), [&](std::size_t g) { return sums[g]; });
 }
 
 template <class Sum>

@@ -65,15 +65,6 @@ bool may_have_overflowed(const Context& context, const Buffer<RealSum>& sums,
   return any_huge;
 }
 
-template <class SumOf>
-Array write_reals(const Context& context, const SumSpec& spec, std::size_t groups, SumOf sum_of) {
-  return write_sums(context, spec.type, groups, sum_of,
-                    [output = spec.output](const WideRealSum& sum, std::byte* out) {
-                      if (output == SumSpec::Output::state) return store(sum, out);
-                      store(output == SumSpec::Output::total ? sum.total() : sum.average(), out);
-                    });
-}
-
 Buffer<RealSum> sum_ordinary(const Context& context, const Grouping& groups, const Column& column) {
   const RealReader reader(column);
   const auto read = [&](std::size_t first, std::size_t count, RealSum* __restrict out) {
@@ -107,11 +98,11 @@ Array sum_reals(const Context& context, const Grouping& groups, const Column& co
   if (!spec.from_states) {
     const auto sums = sum_ordinary(context, groups, column);
     if (!may_have_overflowed(context, sums, column))
-      return write_reals(context, spec, sums.size(), [&](std::size_t g) { return sums[g].wide(); });
+      return write_sums(context, spec, sums.size(), [&](std::size_t g) { return sums[g].wide(); });
   }
   const auto sums = spec.from_states ? merge_states<WideRealSum>(context, groups, column)
                                      : sum_any(context, groups, column);
-  return write_reals(context, spec, sums.size(), [&](std::size_t g) { return sums[g]; });
+  return write_sums(context, spec, sums.size(), [&](std::size_t g) { return sums[g]; });
 }
 
 }  // namespace rabbet::cpu

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstring>
 
+#include "core/sum_writer.hpp"
 #include "cpu/aggregate/reducer.hpp"
 #include "cpu/gather/bitmaps.hpp"
 
@@ -26,11 +27,11 @@ Buffer<State> merge_states(const Context& context, const Grouping& groups, const
   return Reducer<State>::run(context, groups, column.rows(), read);
 }
 
-/// An array of a fixed-width type with a row for each group. `sum_of(group)` gives a state with a
-/// `count`, and `write(state, out)` stores the value of one that has terms.
-template <class SumOf, class Write>
-Array write_sums(const Context& context, const TypePtr& type, std::size_t groups, SumOf sum_of,
-                 Write write) {
+/// An array with a row for each group, whose state `sum_of(group)` gives.
+template <class SumOf>
+Array write_sums(const Context& context, const SumSpec& spec, std::size_t groups, SumOf sum_of) {
+  const TypePtr& type = spec.type;
+  const SumWriter write(spec);
   const auto width = static_cast<std::size_t>(type->width);
   const auto values = allocate<std::byte>(context.results, groups * width);
   const Bitmap validity = allocate<std::uint64_t>(context.results, ceil_div(groups, 64));
@@ -39,7 +40,7 @@ Array write_sums(const Context& context, const TypePtr& type, std::size_t groups
     std::byte* out = values.data() + first * width;
     for (std::size_t g = first; g < first + count; ++g, out += width) {
       if (const auto sum = sum_of(g); sum.count != 0) {
-        write(sum, out);
+        if (!write(sum, out)) refuse_sum(spec);
       } else {
         std::memset(out, 0, width);
         validity[g / 64] ^= std::uint64_t{1} << (g % 64);
@@ -47,11 +48,6 @@ Array write_sums(const Context& context, const TypePtr& type, std::size_t groups
     }
   });
   return owning_array(type, groups, as_validity(validity, groups), values);
-}
-
-template <class T>
-void store(const T& value, std::byte* out) {
-  std::memcpy(out, &value, sizeof value);
 }
 
 }  // namespace rabbet::cpu

@@ -137,6 +137,7 @@ void cast_in_parts(const Context& context, const Array& array, Column& out) {
 Array cast(const Context& context, const Array& array, const TypePtr& target) {
   const Type& type = *array.type;
   if (same_type(type, *target)) return array;
+  require_host(array);
   if (type.id == TypeId::null) return null_array(context, target, array.length);
   const Context inner = context.intermediate();
   if (keeps_dictionary(array, *target)) {

@@ -8,7 +8,6 @@
 #include "exec/batches.hpp"
 #include "exec/distinct.hpp"
 #include "planner/choice.hpp"
-#include "planner/cost.hpp"
 #include "planner/planner.hpp"
 
 namespace rabbet {
@@ -26,6 +25,19 @@ double value_bytes(const Table& table, std::size_t column) {
 const char* table_name(Strategy strategy, TableContent content) {
   if (strategy == Strategy::direct) return content == TableContent::keys ? "bitmap" : "array";
   return strategy == Strategy::merge ? "sorted keys" : "hash table";
+}
+
+std::string gathered_on_host(const Operators& ops, const JoinJob& job) {
+  std::string names;
+  if (ops.backend() == Backend::cpu) return names;
+  for (const OutputColumn& output : job.spec.outputs) {
+    const auto detours = [&](Side side, std::optional<std::size_t> column) {
+      return column && ops.gathers_on_host(job.tables[side].column(*column));
+    };
+    if (!detours(Side::left, output.left) && !detours(Side::right, output.right)) continue;
+    names += (names.empty() ? "" : ", ") + output.field.name;
+  }
+  return names;
 }
 
 /// The share of a few stretches of the probe side that the table has.
@@ -152,6 +164,9 @@ void PlannedJoin::describe(const JoinShape& known) {
     plan_.steps.push_back({1, role + std::string(to_string(side)), {}, rows});
     if (prepass) plan_.steps.push_back({2, "Distinct", {}, rows});
   }
+  if (std::string names = gathered_on_host(engine_.ops, job_); !names.empty()) {
+    plan_.steps.push_back({1, "Gather on the host", std::move(names)});
+  }
 }
 
 Step& PlannedJoin::step(Side side) {
@@ -176,13 +191,14 @@ void PlannedJoin::run_prepass() {
 }
 
 bool PlannedJoin::wants_bloom_filter(const KeyTable& table) const {
-  if (plan_.strategy != Strategy::hash) return false;
+  if (plan_.strategy != Strategy::hash && plan_.strategy != Strategy::partitioned) return false;
   if (hints_.bloom_filter) return *hints_.bloom_filter;
   const std::size_t rows = job_.tables[probe_side()].rows();
   if (planner::is_tiny(rows)) return false;
-  const auto gain = [&, model = planner::CostModel(engine_.machine())](double hit_rate) {
-    return model.bloom_gain(static_cast<double>(table.bytes()), static_cast<double>(table.keys()),
-                            static_cast<double>(rows), hit_rate);
+  const auto gain = [&, machine = engine_.machine()](double hit_rate) {
+    return planner::bloom_gain(machine, static_cast<double>(table.bytes()),
+                               static_cast<double>(table.keys()), static_cast<double>(rows),
+                               hit_rate);
   };
   return gain(0) > 0 && gain(sample_hit_rate(engine_, table, job_.keys(probe_side()))) > 0;
 }
@@ -190,11 +206,14 @@ bool PlannedJoin::wants_bloom_filter(const KeyTable& table) const {
 std::shared_ptr<KeyTable> PlannedJoin::build(TableContent content) {
   if (plan_.distinct_prepass) run_prepass();
   const Stopwatch stopwatch;
+  // Rows that stay in order can share the probe side's columns, which repays keeping them so.
+  const bool any_order =
+      !job_.spec.ordered && (job_.spec.outputs.empty() || plan_.strategy == Strategy::partitioned);
   const std::optional<IndexPath>& path = paths_[build_side()];
   auto table = uses_index(plan_.strategy)
                    ? path->index->keys->table(
                          {job_.spec.nulls_equal, plan_.strategy == Strategy::index_hash})
-                   : keys_[build_side()]->build(plan_.strategy, content);
+                   : keys_[build_side()]->build(plan_.strategy, content, any_order);
   keys_.left.reset();
   keys_.right.reset();
   Step& record = step(build_side());

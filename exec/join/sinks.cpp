@@ -90,6 +90,16 @@ JoinIndices IndexSink::finish(bool with_right) {
     placed.emplace_back(&piece, size);
     size += piece.size();
   }
+  // A GPU has one piece where the CPU has many, and a copy would add half to its time.
+  if (placed.size() == 1 && ops.backend() == Backend::cuda) {
+    const auto& [left, right] = placed[0].first->sides;
+    const auto is_whole = [](const auto& side) {
+      return side && !side->rows.is_run() && side->first_row == 0;
+    };
+    if (is_whole(left) && (!with_right || is_whole(right))) {
+      return {left->rows.rows, with_right ? right->rows.rows : Buffer<RowId>()};
+    }
+  }
   const Sides out{ops.make<RowId>(context.results, size),
                   ops.make<RowId>(context.results, with_right ? size : 0)};
   ops.for_each(context, placed.size(), [&](std::size_t i) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "core/layout.hpp"
+#include "core/location.hpp"
 
 namespace rabbet {
 namespace {
@@ -53,7 +54,9 @@ bool is_ordered_dictionary(const Type& type) {
 }  // namespace
 
 void FlatBatches::write(const Batch& batch, Write out) {
-  const Context& context = engine_.context;
+  Context context = engine_.context;
+  context.home = Location::host;
+  if (is_on_device(batch)) return write(deliver(context, batch), out);
   write_word(out, batch.rows);
   for (const Array& column : batch.columns) {
     if (column.type->layout == Layout::fixed && column.buffers[0] == nullptr) {

@@ -29,7 +29,7 @@ struct Running {
     std::optional<Batch> batch = batches.next();
     rows += batch ? batch->rows : 0;
     if (!batch) call.finish(work->plan(), rows);
-    return batch;
+    return batch ? std::optional(deliver(room.outward().context, std::move(*batch))) : batch;
   }
 
   Resources resources;

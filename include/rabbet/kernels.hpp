@@ -72,5 +72,8 @@ Buffer<RowId> distinct_rows(const Input& keys, const RunOptions& options = {});
 /// the source lacks.
 Table gather(const Table& source, std::span<const RowId> rows, const RunOptions& options = {});
 Column gather(const Column& source, std::span<const RowId> rows, const RunOptions& options = {});
+/// These rows may be on the device.
+Table gather(const Table& source, const Buffer<RowId>& rows, const RunOptions& options = {});
+Column gather(const Column& source, const Buffer<RowId>& rows, const RunOptions& options = {});
 
 }  // namespace rabbet

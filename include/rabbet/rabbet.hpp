@@ -4,6 +4,7 @@
 #include "rabbet/arrow.hpp"
 #include "rabbet/buffer.hpp"
 #include "rabbet/compare.hpp"
+#include "rabbet/device.hpp"
 #include "rabbet/distinct.hpp"
 #include "rabbet/error.hpp"
 #include "rabbet/index.hpp"

@@ -31,6 +31,18 @@ class Table:
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return self._data.__arrow_c_stream__(requested_schema)
 
+    @property
+    def is_cpu(self) -> bool:
+        """False if the data is on the GPU, from where all but the device export copy it."""
+        return self._data.is_cpu
+
+    def __arrow_c_device_array__(
+        self, requested_schema: object = None, **options: object
+    ) -> tuple[object, object]:
+        if unknown := [name for name, value in options.items() if value is not None]:
+            raise NotImplementedError(f"unsupported options: {', '.join(unknown)}")
+        return self._data.device_capsules()
+
     def __arrow_c_schema__(self) -> object:
         return self._data.__arrow_c_schema__()
 

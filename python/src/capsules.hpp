@@ -5,7 +5,7 @@
 #include <string>
 
 #include "module.hpp"
-#include "rabbet/arrow_abi.hpp"
+#include "rabbet/arrow_device_abi.hpp"
 #include "rabbet/error.hpp"
 
 namespace rabbet::python {
@@ -13,6 +13,11 @@ namespace rabbet::python {
 inline const char* capsule_name(const ArrowSchema* /*kind*/) { return "arrow_schema"; }
 inline const char* capsule_name(const ArrowArray* /*kind*/) { return "arrow_array"; }
 inline const char* capsule_name(const ArrowArrayStream* /*kind*/) { return "arrow_array_stream"; }
+inline const char* capsule_name(const ArrowDeviceArray* /*kind*/) { return "arrow_device_array"; }
+
+/// The part of a structure that has its `release`.
+inline ArrowArray* releasable(ArrowDeviceArray* held) { return &held->array; }
+auto* releasable(auto* held) { return held; }
 
 /// The structure in a capsule, which still owns it.
 template <class Structure>
@@ -30,10 +35,10 @@ nb::capsule empty_capsule() {
   auto* structure = new Structure{};
   return nb::capsule(structure, capsule_name(structure), [](void* pointer) noexcept {
     auto* held = static_cast<Structure*>(pointer);
-    if (held->release != nullptr) {
+    if (auto* live = releasable(held); live->release != nullptr) {
       // A stream may wait for worker threads, which need the GIL to let go of Python's buffers.
       const GilReleased others_run;
-      held->release(held);
+      live->release(live);
     }
     delete held;
   });

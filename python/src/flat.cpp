@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "module.hpp"
+#include "on_host.hpp"
 #include "rabbet/error.hpp"
 #include "rabbet/table.hpp"
 
@@ -54,7 +55,8 @@ bool is_flat(const Type& type) {
 }
 
 /// Copies fixed-width values, or booleans as bytes. A NULL gets the bit pattern `missing`.
-void copy_values(const Column& column, const Flat<>& out, std::uint64_t missing) {
+void copy_values(const Column& source, const Flat<>& out, std::uint64_t missing) {
+  const Column column = on_host(source);
   const std::size_t width = column.type->layout == Layout::bits ? 1 : column.type->width;
   require(is_flat(*column.type) && out.itemsize() == width && out.size() == column.rows());
   const GilReleased others_run;
@@ -67,7 +69,8 @@ void copy_values(const Column& column, const Flat<>& out, std::uint64_t missing)
   }
 }
 
-void copy_nulls(const Column& column, const Flat<bool>& mask) {
+void copy_nulls(const Column& source, const Flat<bool>& mask) {
+  const Column column = on_host(source);
   require(is_flat(*column.type) && mask.size() == column.rows());
   const GilReleased others_run;
   bool* out = mask.data();

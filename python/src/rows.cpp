@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "module.hpp"
+#include "rabbet/device.hpp"
 #include "rabbet/error.hpp"
 #include "rabbet/table.hpp"
 
@@ -14,7 +15,8 @@ namespace {
 using Rows = Buffer<RowId>;
 
 /// Shares the rows; if `may_miss`, `no_row` becomes NULL.
-Column to_column(const Rows& rows, bool may_miss) {
+Column to_column(const Rows& anywhere, bool may_miss) {
+  const Rows rows = rabbet::copy_to(Location::host, anywhere);
   Array array = Array::of(rows);
   if (!may_miss) return array;
   struct Memory {
@@ -41,7 +43,8 @@ void copy_to(const Rows& rows,
   if (out.size() != rows.size()) throw ValueError("the array to fill does not match the rows");
   const GilReleased others_run;
   static_assert(RowId(no_row + 1) == 0);
-  std::ranges::transform(rows, out.data(), [](RowId row) { return std::int64_t{row + 1} - 1; });
+  std::ranges::transform(rabbet::copy_to(Location::host, rows), out.data(),
+                         [](RowId row) { return std::int64_t{row + 1} - 1; });
 }
 
 void bind_rows(nb::module_& module) {

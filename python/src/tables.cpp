@@ -9,7 +9,9 @@
 
 #include "capsules.hpp"
 #include "input.hpp"
+#include "on_host.hpp"
 #include "rabbet/arrow.hpp"
+#include "rabbet/device.hpp"
 #include "streams.hpp"
 
 namespace rabbet::python {
@@ -18,9 +20,21 @@ namespace {
 using namespace nb::literals;
 using Positions = std::vector<std::size_t>;
 
+/// pyarrow's `is_cpu` is the only sign, short of asking, that a host export would fail or copy.
+bool prefers_device_export(nb::handle producer) {
+  return nb::hasattr(producer, "__arrow_c_device_array__") &&
+         (nb::getattr(producer, "is_cpu", nb::none()).is(nb::bool_(false)) ||
+          !(nb::hasattr(producer, "__arrow_c_stream__") ||
+            nb::hasattr(producer, "__arrow_c_array__")));
+}
+
 /// Calls `import` with a stream, or with a schema and an array, whichever `producer` offers.
 template <class Import>
 auto read_arrow(nb::handle producer, Import import) {
+  if (prefers_device_export(producer)) {
+    const nb::object capsules = producer.attr("__arrow_c_device_array__")();
+    return import(unpack<ArrowSchema>(capsules[0]), unpack<ArrowDeviceArray>(capsules[1]));
+  }
   if (const nb::object open = nb::getattr(producer, "__arrow_c_stream__", nb::none());
       !open.is_none()) {
     const nb::object capsule = open();
@@ -33,7 +47,7 @@ auto read_arrow(nb::handle producer, Import import) {
   return import(unpack<ArrowSchema>(capsules[0]), unpack<ArrowArray>(capsules[1]));
 }
 
-bool holds_rows(const ArrowSchema* schema, const ArrowArray* /*array*/ = nullptr) {
+bool holds_rows(const ArrowSchema* schema, const void* /*array*/ = nullptr) {
   return schema->release != nullptr && schema->format != nullptr &&
          std::string_view(schema->format) == "+s";
 }
@@ -71,8 +85,15 @@ std::pair<std::variant<Table, Stream>, bool> open_arrow(nb::handle producer) {
 template <class Data, void (*Export)(Data, ArrowArrayStream*)>
 nb::capsule stream_capsule(const Data& data, nb::handle /*requested_schema*/) {
   nb::capsule capsule = empty_capsule<ArrowArrayStream>();
-  Export(data, unpack<ArrowArrayStream>(capsule));
+  Export(on_host(data), unpack<ArrowArrayStream>(capsule));
   return capsule;
+}
+
+auto device_capsules(const Table& table) {
+  std::pair capsules(empty_capsule<ArrowSchema>(), empty_capsule<ArrowDeviceArray>());
+  export_table(table, unpack<ArrowSchema>(capsules.first),
+               unpack<ArrowDeviceArray>(capsules.second));
+  return capsules;
 }
 
 nb::capsule schema_capsule(const Table& table) {
@@ -135,7 +156,7 @@ Table with_schema_of(Table table, const Table& model) {
 }
 
 bool has_nulls(const Column& column) {
-  return std::ranges::any_of(column.chunks, [](const Array& chunk) {
+  return std::ranges::any_of(on_host(column).chunks, [](const Array& chunk) {
     if (!chunk.buffers.empty() && chunk.buffers[0] == nullptr && chunk.children.empty()) {
       return false;
     }
@@ -157,6 +178,9 @@ void bind_tables(nb::module_& module) {
       .def("__arrow_c_stream__", stream_capsule<Table, export_table>,
            "requested_schema"_a = nb::none())
       .def("__arrow_c_schema__", schema_capsule)
+      .def("device_capsules", device_capsules)
+      .def_prop_ro("is_cpu",
+                   [](const Table& table) { return location_of(table) == Location::host; })
       .def("__len__", &Table::rows)
       .def_prop_ro("names", names_of)
       .def("position",

@@ -78,7 +78,7 @@ def _opener(kind: type) -> Opener | None:
     for base in kind.__mro__:
         if (library := base.__module__.partition(".")[0]) in _LIBRARIES:
             return _own_opener(library, kind)
-    if hasattr(kind, "__arrow_c_stream__") or hasattr(kind, "__arrow_c_array__"):
+    if any(hasattr(kind, f"__arrow_c_{form}__") for form in ("stream", "array", "device_array")):
         return _own_opener("arrow", kind)
     if issubclass(kind, Stored):
         return Stored._open

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from rabbet import _core, _errors
-from rabbet._sources import ndarrays
+from rabbet._sources import device, ndarrays
 from rabbet._sources.source import Origin, Source
 
 _DLPACK_HOST_DEVICES = (1, 3)  # Plain and pinned memory.
@@ -16,7 +16,11 @@ _DLPACK_HOST_DEVICES = (1, 3)  # Plain and pinned memory.
 def opener(kind: type) -> Callable[[Any], Source] | None:
     if issubclass(kind, np.ndarray):
         return NumpyArray
-    return (lambda data: NumpyArray(from_dlpack(data))) if hasattr(kind, "__dlpack__") else None
+    return _open_dlpack if hasattr(kind, "__dlpack__") else None
+
+
+def _open_dlpack(data: Any) -> Source:
+    return device.DeviceArray(data) if device.is_on_device(data) else NumpyArray(from_dlpack(data))
 
 
 def open_buffer(data: Any) -> Source:

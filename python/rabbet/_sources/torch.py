@@ -1,4 +1,4 @@
-"""PyTorch tensors in host memory."""
+"""PyTorch tensors."""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,12 +6,17 @@ from typing import Any
 import torch
 
 from rabbet import _core
+from rabbet._sources.device import DeviceArray
 from rabbet._sources.numpy import NumpyArray, from_dlpack
 from rabbet._sources.source import Origin, Source
 
 
 def opener(kind: type) -> Callable[[Any], Source] | None:
-    return _Tensor if issubclass(kind, torch.Tensor) else None
+    return _open if issubclass(kind, torch.Tensor) else None
+
+
+def _open(tensor: Any) -> Source:
+    return DeviceArray(tensor.detach().contiguous()) if tensor.is_cuda else _Tensor(tensor)
 
 
 class _Tensor(NumpyArray):

@@ -4,9 +4,11 @@
 #include <cstdlib>
 #include <sstream>
 
+#include "rabbet/device.hpp"
 #include "rabbet/distinct.hpp"
 #include "rabbet/kernels.hpp"
 #include "tests/cpp/support/expected_join.hpp"
+#include "tests/cpp/support/places.hpp"
 
 namespace rabbet {
 
@@ -55,6 +57,7 @@ void EveryPath::SetUp() {
   if (!GetParam().available) GTEST_SKIP() << GetParam().detail;
   const std::string name = testing::UnitTest::GetInstance()->current_test_info()->name();
   random.seed(std::hash<std::string>()(name) + GTEST_FLAG_GET(random_seed));
+  restart_places();
 }
 
 void EveryPath::for_each_machine(std::size_t rows,
@@ -133,11 +136,12 @@ void EveryPath::expect_distinct(const Table& table, const std::vector<std::strin
     SCOPED_TRACE("distinct of " + std::to_string(table.rows()) + " rows by " + describe(candidate));
     for_each_machine(table.rows() / 100, [&](RunOptions options) {
       options.hints.strategy = candidate.strategy;
-      const Buffer<RowId> rows = distinct_rows(table.select(positions), options);
-      EXPECT_TRUE(same_rows(rows, firsts));
-      const Result result = distinct(numbered, on, options);
+      const Buffer<RowId> rows =
+          distinct_rows(place(table.select(positions), options.hints), options);
+      EXPECT_TRUE(same_rows(copy_to(Location::host, rows), firsts));
+      const Result result = distinct(place(numbered, options.hints), on, options);
       EXPECT_EQ(result.profile().strategy, candidate.strategy);
-      EXPECT_TRUE(same_rows(row_numbers(result.column("row")), firsts));
+      EXPECT_TRUE(same_rows(row_numbers(copy_to(Location::host, result).column("row")), firsts));
     });
   }
 }

@@ -4,7 +4,9 @@
 
 #include "exec/index.hpp"
 #include "kernels/bits.hpp"
+#include "rabbet/device.hpp"
 #include "tests/cpp/support/arrays.hpp"
+#include "tests/cpp/support/places.hpp"
 
 namespace rabbet::test {
 namespace {
@@ -102,14 +104,27 @@ ExpectedJoin::ExpectedJoin(const Input& left, const Input& right, const JoinOpti
       rows_(reference_.rows(options.how)) {}
 
 void ExpectedJoin::check(const JoinOptions& options) const {
-  check_result(join(left_, right_, options), options);
-  EXPECT_EQ(join_size(left_, right_, options), rows_.size()) << "join_size";
+  const auto placed = [&](const Input& side) {
+    return side.index() != nullptr ? side : Input(place(side.table(), options.hints));
+  };
+  const Input left = placed(left_), right = placed(right_);
+  SCOPED_TRACE(describe_place(left.table()) + " and " + describe_place(right.table()));
+  const Location home = location_of(left.table());
+  const Table result = join(left, right, options);
+  if (result.rows() > 0) {
+    EXPECT_EQ(location_of(result), home);
+  }
+  check_result(copy_to(Location::host, result), options);
+  EXPECT_EQ(join_size(left, right, options), rows_.size()) << "join_size";
   if (options.how == JoinKind::mark) return;
-  const JoinIndices indices = join_indices(left_, right_, options);
+  const JoinIndices indices = join_indices(left, right, options);
+  EXPECT_EQ(indices.left.location(), home);
   EXPECT_EQ(indices.right.size(), pairs_rows(options.how) ? indices.left.size() : 0);
-  EXPECT_TRUE(same_pairs(indices.left, indices.right, rows_, promised_order(options)))
+  EXPECT_TRUE(same_pairs(copy_to(Location::host, indices.left),
+                         copy_to(Location::host, indices.right), rows_, promised_order(options)))
       << "join_indices";
-  if (options.how == JoinKind::semi) check_isin(options);
+  if (options.how == JoinKind::semi)
+    check_isin(copy_to(Location::host, isin(left, right, options)));
 }
 
 void ExpectedJoin::check_result(const Table& result, const JoinOptions& options) const {
@@ -154,8 +169,7 @@ void ExpectedJoin::check_values(const Column& actual, const OutputColumn& column
   EXPECT_EQ(first, left.size()) << column.field.name;
 }
 
-void ExpectedJoin::check_isin(const JoinOptions& options) const {
-  const Array mask = isin(left_, right_, options);
+void ExpectedJoin::check_isin(const Array& mask) const {
   ASSERT_EQ(mask.length, left_.table().rows());
   std::vector<RowId> kept;
   for (RowId row = 0; row < mask.length; ++row) {

@@ -39,7 +39,7 @@ class ExpectedJoin {
   Value expected_value(const OutputColumn& column, RowPair rows) const;
   void check_values(const Column& actual, const OutputColumn& column, std::span<const RowId> left,
                     std::span<const RowId> right) const;
-  void check_isin(const JoinOptions& options) const;
+  void check_isin(const Array& mask) const;
 
   Input left_, right_;
   std::vector<Values> left_values_, right_values_;  ///< By column.
