@@ -7,9 +7,11 @@
 
 #include <algorithm>
 #include <atomic>
+#include <future>
 #include <map>
 #include <memory>
 #include <utility>
+#include <vector>
 
 #include "kernels/bits.hpp"
 
@@ -38,6 +40,20 @@ void limited_to(std::size_t threads, FunctionRef<void()> work) {
   arenas.try_emplace(limit, limit).first->second.execute(work);
 }
 
+#ifdef __SANITIZE_THREAD__
+constexpr bool checks_races = true;
+#else
+constexpr bool checks_races = false;
+#endif
+
+/// ThreadSanitizer cannot see how oneTBB orders its tasks, and would report races that are none.
+[[maybe_unused]] void run_on_plain_threads(std::size_t threads, FunctionRef<void()> work) {
+  std::vector<std::future<void>> others;
+  while (others.size() + 1 < threads) others.push_back(std::async(std::launch::async, work));
+  work();
+  for (std::future<void>& other : others) other.get();
+}
+
 }  // namespace
 
 std::size_t thread_count(const Context& context) {
@@ -60,6 +76,7 @@ void parallel_for(const Context& context, std::size_t tasks, FunctionRef<void(st
   };
   const std::size_t threads = tasks <= 1 ? 1 : thread_count(context);
   if (threads == 1) return work();
+  if constexpr (checks_races) return run_on_plain_threads(std::min(threads, tasks), work);
   const auto shared_work = [&](std::size_t) {
     const bool outer = std::exchange(inside_task, true);
     const auto restore = [&](bool* flag) { *flag = outer; };

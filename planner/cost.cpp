@@ -21,6 +21,7 @@ constexpr double confirm = 12;
 constexpr double bloom_test = 1;
 constexpr double bloom_add = 3;
 constexpr double counting_sort = 4;
+constexpr double deal_out = 20;
 constexpr double copy_value = 0.35;
 
 // Nanoseconds for a byte streamed, and for one of many random accesses in flight.
@@ -108,6 +109,15 @@ Cost CostModel::probe(Strategy strategy, const KeyStatistics& build, const KeySt
                           : 0;
   return {rows * find(strategy, build, touched) - std::max(gain, 0.0),
           gain > 0 ? build.distinct * 2 : 0};
+}
+
+Cost CostModel::partition(const KeyStatistics& build, const KeyStatistics& probe) const {
+  const double rows = rows_of(build) + rows_of(probe);
+  const double each =
+      deal_out + 2 * ((build.code_words - 1) * wide_code + (build.hashed ? confirm : 0));
+  return {
+      rows * each + rows_of(build) * hash_insert + rows_of(probe) * find(Strategy::hash, build, 0),
+      rows * 8 * (build.code_words + 1)};
 }
 
 Cost CostModel::merge(const KeyStatistics& build, const KeyStatistics& probe) const {

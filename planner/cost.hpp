@@ -33,6 +33,8 @@ class CostModel {
   /// With a Bloom filter where that is cheaper.
   Cost probe(Strategy strategy, const KeyStatistics& build, const KeyStatistics& probe,
              bool members_only) const;
+  /// Dealing out both sides' keys and row numbers, and joining each partition by hashing.
+  Cost partition(const KeyStatistics& build, const KeyStatistics& probe) const;
   /// Checking that both sides are sorted, and finding each probe row's key.
   Cost merge(const KeyStatistics& build, const KeyStatistics& probe) const;
   /// Finding each probe row's key in an index.

@@ -89,6 +89,34 @@ Cost join_cost(JoinShape shape, const Candidate& candidate, const CostModel& mod
          model.probe(strategy, build, probe, members);
 }
 
+/// Keys and row numbers are dealt out and joined in cache. The rows then come in no useful order.
+Cost partitioned_cost(const JoinShape& shape, Side side, const CostModel& model) {
+  const auto& [left, right] = shape.sides;
+  const double rows = estimated_rows(shape);
+  const bool sorts = shape.ordered || is_existence(shape.kind);
+  Cost cost = model.partition(shape.sides[side], shape.sides[other(side)]) +
+              model.gather(left, rows, sorts) + model.gather(right, rows, false);
+  if (sorts) cost = cost + model.sort_pairs(rows);
+  return {cost.nanoseconds, std::min(cost.bytes, static_cast<double>(*shape.memory_bytes))};
+}
+
+/// Offers the CPU's `partitioned`. Returns its cost, which a plan that runs out of memory adds to
+/// its own.
+Cost offer_partitioned(Choice& choice, const JoinShape& shape, const Hints& hints,
+                       const Machine& machine) {
+  const std::uint64_t rows = shape.sides.left.rows + shape.sides.right.rows;
+  if (machine.backend != Backend::cpu || !shape.memory_bytes) return {};
+  if (is_tiny(rows) && may_hash(hints)) return {};
+  const CostModel model(machine);
+  const Side side = hints.build.value_or(
+      shape.sides.left.rows < shape.sides.right.rows ? Side::left : Side::right);
+  const Candidate candidate{machine.backend, Strategy::partitioned, side,
+                            hints.distinct_prepass == true && is_existence(shape.kind)};
+  const Cost cost = partitioned_cost(shape, side, model);
+  if (choice.allows(candidate)) choice.offer(candidate, model.seconds(cost, rows), cost.bytes);
+  return cost;
+}
+
 std::optional<std::string> obstacle(const JoinShape& shape, const Candidate& candidate) {
   const std::string side(to_string(candidate.build));
   const bool cpu_only =
@@ -132,6 +160,10 @@ std::string reason(const JoinShape& shape, const Plan& plan, const Hints& hints,
   text += ". ";
   if (plan.distinct_prepass) text += "The right side first loses its repeats. ";
   if (hints.strategy) return text + "A hint sets the strategy.";
+  if (plan.strategy == Strategy::partitioned && plan.backend == Backend::cpu) {
+    return text + "No whole table is both quick and within " + format_bytes(*shape.memory_bytes) +
+           ".";
+  }
   if (plan.strategy == Strategy::merge) return text + "Both sides are sorted, so they merge.";
   if (plan.strategy == Strategy::partitioned)
     return text + "Their table is beyond the cache, so rows visit it a slice at a time.";
@@ -193,6 +225,7 @@ Plan plan_join(const JoinShape& shape, const Hints& hints, const Machine& machin
   const CostModel model(machine);
   const std::uint64_t rows = shape.sides.left.rows + shape.sides.right.rows;
   Choice choice(std::string(to_string(shape.kind)) + " join", hints);
+  const Cost spilling = offer_partitioned(choice, shape, hints, machine);
   for (const Strategy strategy : {Strategy::hash, Strategy::direct, Strategy::partitioned,
                                   Strategy::merge, Strategy::index, Strategy::index_hash}) {
     if (strategy == Strategy::partitioned && machine.backend != Backend::cuda) continue;
@@ -203,9 +236,11 @@ Plan plan_join(const JoinShape& shape, const Hints& hints, const Machine& machin
         if (const auto why = obstacle(shape, candidate)) {
           choice.refuse(candidate, *why);
         } else {
-          const Cost cost = machine.backend == Backend::cuda
-                                ? GpuCostModel(machine).join(shape, candidate)
-                                : join_cost(shape, candidate, model);
+          Cost cost = machine.backend == Backend::cuda
+                          ? GpuCostModel(machine).join(shape, candidate)
+                          : join_cost(shape, candidate, model);
+          if (cost.bytes > static_cast<double>(shape.memory_bytes.value_or(0)))
+            cost.nanoseconds += spilling.nanoseconds;
           choice.offer(candidate, model.seconds(cost, rows), cost.bytes);
         }
       }

@@ -80,6 +80,8 @@ struct JoinShape {
   Sides<SideStatistics> sides;
   bool ordered = false;
   bool has_conditions = false;
+  /// The working memory there is, if the caller can run the join by partitions.
+  std::optional<std::size_t> memory_bytes = {};
   std::optional<Overlap> overlap = {};
 };
 

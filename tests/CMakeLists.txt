@@ -15,6 +15,12 @@ file(GLOB support_sources CONFIGURE_DEPENDS cpp/support/*.cpp)
 target_compile_options(rabbet_test_objects PRIVATE -O0)
 set_source_files_properties(${support_sources} PROPERTIES COMPILE_OPTIONS -O1)
 
+# `./dev races` builds only these.
+add_executable(rabbet_race_tests EXCLUDE_FROM_ALL cpp/spill/concurrency_test.cpp
+  cpp/support/arrays.cpp cpp/support/streams.cpp cpp/support/value.cpp)
+target_include_directories(rabbet_race_tests PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(rabbet_race_tests PRIVATE rabbet::rabbet GTest::gtest_main)
+
 # A few shards let `ctest -j` use several cores without starting a process for each test.
 # The count is odd because tests alternate between backends, of which one may be skipped.
 set(shards 3)

@@ -12,9 +12,7 @@ BoundedJoin::BoundedJoin(Call& call, const JoinJob& job, JoinOptions options,
       options_(std::move(options)),
       chosen_(std::move(chosen)),
       room_(call),
-      engine_(room_.for_result()) {
-  if (chosen_) options_.hints.strategy = Strategy::partitioned;
-}
+      engine_(room_.for_result()) {}
 
 StreamedJoin& BoundedJoin::start(JoinSpec spec) {
   spec.ordered = spec.ordered || is_existence(spec.kind);
@@ -91,8 +89,8 @@ Array BoundedJoin::matched() {
 Plan BoundedJoin::plan() const {
   Plan plan = join_->plan();
   if (!chosen_) return plan;
-  static_cast<Candidate&>(plan) = *chosen_;
-  plan.reason = chosen_->reason;
+  plan.predicted_seconds = chosen_->predicted_seconds;
+  plan.predicted_bytes = chosen_->predicted_bytes;
   plan.candidates = chosen_->candidates;
   plan.planning_seconds = chosen_->planning_seconds;
   return plan;

@@ -27,6 +27,8 @@ bool has_too_many_pairs(const PlannedJoin& join, const KeyTable& table) {
   return pairs > limit;
 }
 
+}  // namespace
+
 Table extreme_right_rows(const Engine& engine, const JoinJob& job) {
   const Table& right = job.tables.right;
   const auto& [column, op] = job.spec.conditions[0];
@@ -37,14 +39,9 @@ Table extreme_right_rows(const Engine& engine, const JoinJob& job) {
   return filter_rows(engine, right, kept, true);
 }
 
-}  // namespace
-
 std::shared_ptr<KeyTable> reduce_to_extremes(PlannedJoin& join, std::shared_ptr<KeyTable> table) {
   const JoinJob& job = join.job();
-  const auto& conditions = job.spec.conditions;
-  if (conditions.size() != 1 || conditions[0].op == Comparison::eq ||
-      !has_too_many_pairs(join, *table))
-    return table;
+  if (!extremes_decide(job.spec) || !has_too_many_pairs(join, *table)) return table;
   const Stopwatch stopwatch;
   const Engine engine = join.engine().intermediate();
   const bool rebuild = join.build_side() == Side::right;

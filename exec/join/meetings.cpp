@@ -10,6 +10,7 @@
 #include "exec/join/existence.hpp"
 #include "exec/profiled_keys.hpp"
 #include "exec/spill/scatter.hpp"
+#include "kernels/table_size.hpp"
 #include "planner/choice.hpp"
 
 namespace rabbet {
@@ -17,10 +18,10 @@ namespace {
 
 using planner::allows_strategy;
 
-/// About what a hash table takes for each row while it is built. A wrong guess costs time only.
-constexpr std::size_t table_row_bytes = 36;
+/// About what a hash table takes while it is built. A wrong guess costs time only.
+std::uint64_t table_bytes(std::uint64_t rows) { return hash_table_bytes(rows, 1) + 16 * rows; }
 
-std::uint64_t building_bytes(Extent rows) { return rows.bytes + rows.rows * table_row_bytes; }
+std::uint64_t building_bytes(Extent rows) { return rows.bytes + table_bytes(rows.rows); }
 
 /// Whether rows of this side can be in the result without a partner.
 bool counts_alone(JoinKind kind, Side side) {
@@ -93,7 +94,7 @@ class Partitioner {
     const Extent all = feed.size().value_or(held);
     const std::uint64_t unread =
         feed.free_to_hold() ? 0 : all.bytes - std::min(all.bytes, held.bytes);
-    return unread + all.rows * table_row_bytes;
+    return unread + table_bytes(all.rows);
   }
 
   /// The side that looks smaller so far. Reading that one next finds the smaller of two streams.
@@ -316,7 +317,7 @@ class Partitioner {
     do {
       blocks.hold();
     } while (!blocks.holds_all() && blocks.held_size().rows < max_rows / 2 &&
-             room_.make_spare(blocks.held_size().rows * table_row_bytes));
+             room_.make_spare(table_bytes(blocks.held_size().rows)));
     const Table held = blocks.held();
     for (std::size_t rows = held.rows();; rows /= 2) {
       try {
@@ -351,7 +352,7 @@ void check_streamable(const Hints& hints, const JoinSpec& spec) {
 
 Generator<Meeting> meetings(const Room& room, JoinSpec spec, Sides<Feed> feeds, Hints hints,
                             MeetingRecord& record) {
-  promote_equalities(spec);
+  record.build = hints.build.value_or(Side::right);
   Partitioner partitioner(room, std::move(spec), std::move(hints), record);
   const Level top;
   Generator<Meeting> all = partitioner.meet(feeds, top);

@@ -123,6 +123,7 @@ JoinShape PlannedJoin::shape() const {
                   {{keys_.left->statistics()}, {keys_.right->statistics()}},
                   spec.ordered,
                   !spec.conditions.empty()};
+  if (spec.may_partition) shape.memory_bytes = engine_.context.working->available();
   for (const Side side : both_sides) {
     if (paths_[side]) shape.sides[side].index = paths_[side]->statistics;
   }
@@ -227,6 +228,7 @@ std::shared_ptr<KeyTable> PlannedJoin::build(TableContent content) {
   record.rows = job_.tables[build_side()].rows();
   record.bytes = table->bytes();
   record.seconds = stopwatch.seconds();
+  engine_.context.advance(*record.rows);
   since_build_ = {};
   return table;
 }

@@ -81,6 +81,7 @@ JoinSpec bind_join(const Schema& left, const Schema& right, const JoinOptions& o
                 .keys = bind_keys({&left, &right}, options, output),
                 .nulls_equal = options.nulls_equal,
                 .ordered = options.order == Order::left};
+  spec.may_partition = true;
   for (std::size_t k = 0; k < spec.keys.left.size(); ++k) {
     check_pair(left.fields[spec.keys.left[k]], Comparison::eq, right.fields[spec.keys.right[k]]);
   }

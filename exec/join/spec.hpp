@@ -23,6 +23,7 @@ struct JoinSpec {
   bool nulls_equal = false;
   bool ordered = false;
   std::vector<OutputColumn> outputs;
+  bool may_partition = false;  ///< Whether the caller can run a plan that asks for partitions.
 };
 
 enum class JoinOutput : std::uint8_t {

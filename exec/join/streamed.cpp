@@ -6,6 +6,7 @@
 
 #include "core/text.hpp"
 #include "exec/join/doubts.hpp"
+#include "exec/join/extremes.hpp"
 #include "exec/join/ranked.hpp"
 #include "exec/join/unknown.hpp"
 #include "exec/join/validate.hpp"
@@ -124,11 +125,22 @@ void StreamedJoin::prepare() {
   } else if (three_valued_) {
     doubts_ = watch_for_doubts(room_, spec_, feeds_);
   }
+  promote_equalities(spec_);
   if (hints_.distinct_prepass == true) {
     // Row numbers would make every row distinct.
     const auto columns =
         first_columns(numbers_.right.value_or(feeds_.right.schema().fields.size()));
-    feeds_.right = distinct_feed(room_, std::move(feeds_.right), columns);
+    ReductionRecord record;
+    feeds_.right =
+        reduced_feed(room_, std::move(feeds_.right), first_rows(room_, columns, {}, record));
+  }
+  // A stream cannot be looked over for keys with many pairs, so this is done whatever its keys are.
+  if (is_existence(spec_.kind) && extremes_decide(spec_)) {
+    const auto extremes = [&](const Table& rows, bool /*whole*/ = false) {
+      return extreme_right_rows(room_.engine(), {spec_, {{}, rows}});
+    };
+    feeds_.right =
+        reduced_feed(room_, std::move(feeds_.right), {spec_.keys.right, extremes, extremes});
   }
 }
 
@@ -194,7 +206,8 @@ Headcount StreamedJoin::count(Counting counting) {
 }
 
 Plan StreamedJoin::plan() const {
-  const bool split = record_.levels > 0 || record_.blocks > 0;
+  const bool split =
+      record_.levels > 0 || record_.blocks > 0 || hints_.strategy == Strategy::partitioned;
   Plan plan;
   plan.backend = room_.ops().backend();
   plan.strategy = !split                                                    ? record_.strategy

@@ -46,6 +46,25 @@ Generator<Batch> read_spool(SpoolPtr spool, bool last) {
   while (auto batch = batches.next()) co_yield std::move(*batch);
 }
 
+bool has_oversized_dictionary(const Array& array, std::size_t rows) {
+  if (array.type->layout == Layout::dictionary && !array.type->ordered) {
+    return array.children[0].length > rows;
+  }
+  return std::ranges::any_of(
+      array.children, [&](const Array& child) { return has_oversized_dictionary(child, rows); });
+}
+
+/// Work on a dictionary grows with all its values, and a few rows may come with millions.
+Batch trimmed(const Room& room, Batch batch) {
+  for (Array& column : batch.columns) {
+    if (!has_oversized_dictionary(column, batch.rows)) continue;
+    column = room.ops()
+                 .compact_gather(room.outward().context, column)
+                 ->take(room.context(), Selection::run(0, batch.rows));
+  }
+  return batch;
+}
+
 /// Slices large batches and unites small ones.
 Generator<Batch> evened(const Room& room, Schema schema, Generator<Batch> batches) {
   // Each small batch that waits has a few hundred bytes of its own.
@@ -59,7 +78,7 @@ Generator<Batch> evened(const Room& room, Schema schema, Generator<Batch> batche
     const std::size_t step = room.batch_rows(row_bytes(size));
     const bool small = size.rows <= step / 4;
     if (small && size.rows > 0) {
-      waiting.batches.push_back(*batch);
+      waiting.batches.push_back(trimmed(room, *batch));
       waiting_size += size;
     }
     const bool full = waiting.batches.size() >= most_waiting ||
@@ -77,7 +96,7 @@ Generator<Batch> evened(const Room& room, Schema schema, Generator<Batch> batche
       while (count > 1 && footprint(batch->slice(first, count)) > room.batch_bytes() / 2 * 3) {
         count /= 2;
       }
-      co_yield batch->slice(first, count);
+      co_yield trimmed(room, batch->slice(first, count));
     }
   }
 }

@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 #include <linux/magic.h>
+#include <pthread.h>
+#include <sys/mman.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -9,6 +11,8 @@
 #include <cerrno>
 #include <cstdlib>
 #include <system_error>
+#include <thread>
+#include <tuple>
 #include <utility>
 
 #include "core/text.hpp"
@@ -19,6 +23,7 @@ namespace {
 
 /// A file takes one write at a time, and a disk gains little from more than a few.
 constexpr std::size_t most_files = 4;
+constexpr std::size_t slow_to_free_bytes = std::size_t{32} << 20;
 
 bool is_on_disk(const char* folder) {
   struct statfs info {};
@@ -42,6 +47,26 @@ int open_nameless(const std::string& folder) {
   return named;
 }
 
+std::uint64_t forks_so_far() {
+  static std::atomic<std::uint64_t> forks = 0;
+  [[maybe_unused]] static const int registered = pthread_atfork([] { ++forks; }, nullptr, nullptr);
+  return forks;
+}
+
+/// The system takes a tenth of a second or more to free each gigabyte of a file, which would hold
+/// up a cancelled call. A mapping outlasts the descriptor, and is given up on another thread.
+void close_in_background(int descriptor) noexcept {
+  void* mapping = mmap(nullptr, 1, PROT_NONE, MAP_SHARED, descriptor, 0);
+  close(descriptor);
+  if (mapping == MAP_FAILED) return;
+  madvise(mapping, 1, MADV_DONTFORK);
+  try {
+    std::thread(munmap, mapping, 1).detach();
+  } catch (const std::exception&) {
+    munmap(mapping, 1);
+  }
+}
+
 /// Repeats a read or a write until it has moved every byte. Returns 0 or the error.
 template <class Byte, class Transfer>
 int transfer_all(std::span<Byte> bytes, std::size_t position, Transfer transfer) {
@@ -60,13 +85,19 @@ int transfer_all(std::span<Byte> bytes, std::size_t position, Transfer transfer)
 PageFiles::PageFiles(std::string folder, std::size_t page_bytes, std::size_t writers)
     : folder_(folder.empty() ? default_folder() : std::move(folder)),
       page_bytes_(page_bytes),
-      files_(std::min(writers, most_files)) {}
+      files_(std::min(writers, most_files)),
+      forks_(forks_so_far()) {}
 
 PageFiles::~PageFiles() {
   for (const File& file : files_) {
     if (file.descriptor < 0) continue;
     // A forked child has the descriptor too, and would keep the space in use.
-    if (owner_ == getpid()) std::ignore = ftruncate(file.descriptor, 0);
+    if (forks_ != forks_so_far()) {
+      if (owner_ == getpid()) std::ignore = ftruncate(file.descriptor, 0);
+    } else if (file.pages * page_bytes_ > slow_to_free_bytes) {
+      close_in_background(file.descriptor);
+      continue;
+    }
     close(file.descriptor);
   }
 }

@@ -48,6 +48,7 @@ class PageFiles {
   std::string folder_;
   std::size_t page_bytes_;
   std::vector<File> files_;
+  std::uint64_t forks_;           ///< Of this process, before the files were opened.
   std::atomic<pid_t> owner_ = 0;  ///< The process that opened the files.
   std::atomic<std::uint64_t> written_ = 0;
 };

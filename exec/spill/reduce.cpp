@@ -78,16 +78,6 @@ Generator<Reduced> reduce_level(const Room& room, Feed feed, const Reduction& re
   }
 }
 
-Generator<Batch> distinct_batches(const Room& room, Feed feed, std::vector<std::size_t> keys) {
-  ReductionRecord record;
-  const Hints hints;
-  Generator<Reduced> parts =
-      reduce(room, std::move(feed), first_rows(room, keys, hints, record), record);
-  while (auto part = parts.next()) {
-    for (Batch& batch : part->table.batches) co_yield std::move(batch);
-  }
-}
-
 }  // namespace
 
 Generator<Reduced> reduce(const Room& room, Feed feed, Reduction reduction,
@@ -112,11 +102,12 @@ std::string describe_levels(std::size_t tables, std::size_t levels) {
          (levels == 1 ? " level" : " levels") + " of partitions";
 }
 
-// Spooled, so that the reader has the room to itself.
-Feed distinct_feed(const Room& room, Feed feed, std::vector<std::size_t> keys) {
-  const Schema schema = feed.schema();
-  Feed distinct(room, schema, distinct_batches(room, std::move(feed), std::move(keys)));
-  return {room, distinct.spool()};
+Feed reduced_feed(const Room& room, Feed feed, Reduction reduction) {
+  const SpoolPtr spool = room.store().make_spool(feed.schema());
+  ReductionRecord record;
+  Generator<Reduced> parts = reduce(room, std::move(feed), std::move(reduction), record);
+  while (const auto part = parts.next()) append(room, *spool, part->table);
+  return {room, spool};
 }
 
 }  // namespace rabbet

@@ -42,8 +42,9 @@ Generator<Reduced> reduce(const Room& room, Feed feed, Reduction reduction,
 Reduction first_rows(const Room& room, std::vector<std::size_t> keys, const Hints& hints,
                      ReductionRecord& record);
 
-/// The first row of each key, in any order.
-Feed distinct_feed(const Room& room, Feed feed, std::vector<std::size_t> keys);
+/// The reduced rows, in any order, for a reduction that keeps the schema. They are spooled, so that
+/// their reader has the room to itself.
+Feed reduced_feed(const Room& room, Feed feed, Reduction reduction);
 
 /// Such as "64 tables, 1 level of partitions".
 std::string describe_levels(std::size_t tables, std::size_t levels);

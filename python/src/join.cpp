@@ -67,8 +67,10 @@ Column find_values(const Input& values, const Input& candidates, const JoinOptio
 }
 
 Stream stream_join(nb::handle left, nb::handle right, const JoinOptions& options, nb::handle rows) {
-  return Stream(
-      join_batches(as_stream_input(left), as_stream_input(right), options, as_batch_rows(rows)));
+  StreamInput inputs[] = {as_stream_input(left), as_stream_input(right)};
+  const std::size_t batch_rows = as_batch_rows(rows);
+  const GilReleased others_run;
+  return Stream(join_batches(std::move(inputs[0]), std::move(inputs[1]), options, batch_rows));
 }
 
 std::uint64_t count_streams(nb::handle left, nb::handle right, const JoinOptions& options) {
