@@ -72,6 +72,15 @@ def test_a_folder_is_not_a_file(good, tmp_path):
     assert "directory" in fail("join", good, good, "--on", "id", "--out", tmp_path)
 
 
+def test_a_second_stream_after_the_first_is_refused(good, tmp_path):
+    path = tmp_path / "two.arrows"
+    path.write_bytes(encode(TABLE, "arrows") * 2)
+    assert "more data follows" in fail("join", path, good, "--on", "id")
+    with spawn("join", "-", good, "--on", "id") as process:
+        assert b"more data follows" in process.communicate(path.read_bytes())[1]
+        assert process.returncode == 1
+
+
 def test_offsets_beyond_their_data_are_refused(good, tmp_path):
     sound = encode(TABLE, "arrow")
     offsets = np.arange(5, dtype=np.int32).tobytes()
@@ -111,7 +120,7 @@ def test_a_late_failure_leaves_the_folder_as_it_was(good, tmp_path, kind):
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
-@pytest.mark.parametrize("kind", ["parquet", "arrow"])
+@pytest.mark.parametrize("kind", FORMATS)
 def test_a_failure_does_not_finish_the_file_in_a_pipe(good, tmp_path, kind):
     cut, pipe, copy = tmp_path / "cut.arrows", tmp_path / "pipe", tmp_path / f"copy.{kind}"
     cut.write_bytes(encode(pa.table({"id": np.arange(600_000) % 1000}), "arrows", 50_000)[:-100])

@@ -123,6 +123,9 @@ class _Ipc(TableFile):
             # The reader trusts a file's offsets and codes, and so do the kernels.
             wanted.validate(full=True)
             yield wanted
+        # Streams that were joined with `cat` would lose the rows of all but the first.
+        if self._is_stream and self._file.read(1):
+            raise ValueError("more data follows the end of its Arrow stream")
 
 
 class _Pipe(io.BufferedReader):

@@ -24,6 +24,7 @@ _FORMATS = {
 }  # fmt: skip
 _GROUP_ROWS = 1 << 20
 _GROUP_BYTES = 32 << 20
+_UNFINISHED_MESSAGE = b"\xff\xff\xff\xff\x08\0\0\0"  # Announces 8 bytes.
 
 
 @contextmanager
@@ -79,6 +80,16 @@ def _write_ipc(writer: Any, batches: Iterable[Any]) -> None:
     for batch in batches:
         writer.write_batch(batch)
     writer.close()
+
+
+def _write_ipc_stream(file: IO[bytes], schema: Any, batches: Iterable[Any]) -> None:
+    try:
+        _write_ipc(pa.ipc.new_stream(file, schema), batches)
+    except BaseException:
+        # Readers accept a stream that stops between two messages, but not within one.
+        with suppress(OSError):
+            file.write(_UNFINISHED_MESSAGE)
+        raise
 
 
 def _has_dictionary(kind: Any) -> bool:
@@ -175,6 +186,6 @@ class Output:
         if self._format == "parquet":
             _write_parquet(file, schema, batches)
         elif self._format == "arrows":
-            _write_ipc(pa.ipc.new_stream(file, schema), batches)
+            _write_ipc_stream(file, schema, batches)
         else:
             _write_ipc_file(file, schema, batches, scratch)
