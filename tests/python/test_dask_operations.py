@@ -95,6 +95,22 @@ def test_a_union_of_unknown_categories_can_be_collected(values, dtypes):
     assert rows(result) == [(value,) for value in values * 2]
 
 
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [
+        ("union", {}),
+        ("union", {"all": True}),
+        ("difference", {}),
+        ("join", {"on": "k", "how": "full"}),
+        ("join", {"on": "k", "how": "left"}),
+    ],
+)
+def test_plain_integers_meet_a_categorical_with_nulls(name, arguments):
+    a, b = pd.DataFrame({"k": [1, 2, 5]}), pd.DataFrame({"k": pd.Categorical([2, N, 3])})
+    result = getattr(rabbet.dask, name)(cut(a, 2), cut(b, 2), **arguments)
+    assert_same(result, getattr(rabbet, name)(a, b, **arguments))
+
+
 @pytest.mark.parametrize(("count", "k", "offset"), [(1, 5, 0), (4, 7, 30), (18, 300, 2), (3, 0, 0)])
 def test_top_k_is_stable(sales, count, k, offset):
     arguments = (["kind", "shop"], k, offset, [True, False])
@@ -107,6 +123,9 @@ def test_an_order_of_unknown_categories_is_refused(sales):
     frame["kind"] = frame["kind"].cat.as_unknown()
     with pytest.raises(rabbet.TypeError, match="'kind' is ordered by categories"):
         rabbet.dask.top_k(frame, "kind", 1)
+    for sides in ((frame, sales), (sales, frame)):
+        with pytest.raises(rabbet.TypeError, match="'kind' is ordered by categories"):
+            rabbet.dask.join(*sides, "shop", where=[("kind", "<", "kind")])
 
 
 @pytest.mark.parametrize("by", [[], "k"])

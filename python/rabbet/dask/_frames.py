@@ -95,6 +95,10 @@ def declare(result: Any, sources: Sequence[Sequence[Any]]) -> Any:
                 dtype = pd.CategoricalDtype([UNKNOWN_CATEGORIES], dtype.ordered)
         elif np.dtype(object) in dtypes and not isinstance(dtype, pd.StringDtype):
             dtype = object  # Only the rows can tell what type would hold them.
+        elif (
+            isinstance(dtype, np.dtype) and dtype.kind in "biu" and any(map(is_categorical, dtypes))
+        ):
+            dtype = pd.array(np.empty(0, dtype)).dtype  # Any categorical may have NULLs.
         columns.append(column.astype(dtype))
     return frame_of(result.columns, columns)
 

@@ -53,7 +53,8 @@ def _combine(operation: Operation, a: Any, b: Any, all: bool, run: Any) -> Distr
     first, second = as_distributed(a, "a"), as_distributed(b, "b")
     empty = _frames.stand_in(first.meta), _frames.stand_in(second.meta)
     result = operation(*empty, all)
-    meta = _frames.declare(result, list(zip(first.meta.dtypes, second.meta.dtypes, strict=True)))
+    sources = (first, second) if operation is rabbet.union else (first,)
+    meta = _frames.declare(result, list(zip(*(each.meta.dtypes for each in sources), strict=True)))
     second = renamed(second, list(first.meta.columns))
     constants = {"operation": operation, "all": all, "share": share}
     if all and operation is rabbet.union:

@@ -52,6 +52,9 @@ class JoinSpec:
         ]
         meta = _frames.declare(job.result(_core.join(*tables, job.options)), dtypes)
         where = [(name_of(a), op, name_of(b)) for a, op, b in arguments.get("where") or ()]
+        ranked = [condition for condition in where if condition[1] not in ("==", "!=")]
+        _frames.check_ordered(left, [name for name, _, _ in ranked])
+        _frames.check_ordered(right, [name for _, _, name in ranked])
 
         def side(at: int, own_keys: str, also: list[str]) -> SideSpec:
             keys = arguments.get("on") or arguments.get(own_keys) or []
