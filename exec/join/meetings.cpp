@@ -9,6 +9,7 @@
 #include "core/text.hpp"
 #include "exec/join/existence.hpp"
 #include "exec/profiled_keys.hpp"
+#include "exec/spill/copies.hpp"
 #include "exec/spill/scatter.hpp"
 #include "kernels/table_size.hpp"
 #include "planner/choice.hpp"
@@ -45,11 +46,15 @@ Generator<Batch> chained(const Room& room, std::vector<SpoolPtr> spools) {
 }
 
 /// The rows of the parts that were taken from the scatter: those spooled so far, then the rest.
-Generator<Batch> passing(Generator<Batch> spooled, Scatter& scatter, Feed& feed) {
+Generator<Batch> passing(const Room& room, Generator<Batch> spooled, Scatter& scatter, Feed& feed) {
   while (auto batch = spooled.next()) co_yield std::move(*batch);
   while (!feed.ended()) {
-    std::vector<Batch> passed = scatter.add(feed.wave());
-    for (Batch& batch : passed) co_yield std::move(batch);
+    Table passed{feed.schema(), scatter.add(feed.wave())};
+    // Each piece pins the whole batch that it was cut from, and small ones wait to be united.
+    if (passed.rows() > 0 && extent_of(passed).bytes < room.wave_size() * room.batch_bytes() / 4) {
+      passed.batches = united(room, passed);
+    }
+    for (Batch& batch : passed.batches) co_yield std::move(batch);
   }
 }
 
@@ -275,7 +280,7 @@ class Partitioner {
     if (size.rows == 0) co_return;
     for (const Side side : both_sides) scatters[side].evict();
     Generator<Batch> rest =
-        passing(chained(room_, std::move(kept[probe])), scatters[probe], feeds[probe]);
+        passing(room_, chained(room_, std::move(kept[probe])), scatters[probe], feeds[probe]);
     Feed held(room_, feeds[build].schema(), chained(room_, std::move(kept[build])), size);
     Feed passed(room_, feeds[probe].schema(), std::move(rest));
     Sides<Feed> pair = in_order(build, std::move(held), std::move(passed));

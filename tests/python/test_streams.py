@@ -187,3 +187,16 @@ def test_progress_ends_complete(limit, capfd):
     rabbet.distinct(LEFT, memory_limit=limit, progress=True)
     out, err = capfd.readouterr()
     assert (out, "100%" in err, "spilled" in err) == ("", True, limit is not None)
+
+
+@pytest.mark.parametrize("hot", range(4))
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_hot_probe_key_spills_within_the_limit(hot, threads):
+    rows = 300_000
+    random = np.random.default_rng(hot)
+    keys = random.integers(0, rows, 2 * rows) * 977
+    keys[random.random(2 * rows) < 0.97] = hot * 977
+    left = pa.table({"k": keys, "a": keys, "b": keys, "c": keys})
+    right = pa.table({"k": np.arange(rows) * 977})
+    batches = rabbet.join_batches(left, right, "k", threads=threads, memory_limit="8MiB")
+    assert sum(map(len, batches)) == 2 * rows
