@@ -23,3 +23,11 @@ if(RABBET_TESTS)
   add_test(NAME bench_flags
     COMMAND rabbet_bench --check --workload=not_in --left_rows=20K --right_rows=5K --build=left)
 endif()
+
+file(GLOB planner_sources CONFIGURE_DEPENDS planner/*.cpp)
+add_executable(rabbet_planner_grid ${planner_sources})
+target_include_directories(rabbet_planner_grid PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(rabbet_planner_grid PRIVATE rabbet::rabbet)
+if(RABBET_TESTS)
+  add_test(NAME bench_planner_grid COMMAND rabbet_planner_grid --only=0 --repeats=1)
+endif()

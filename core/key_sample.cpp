@@ -2,10 +2,62 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
+#include <utility>
 
 #include "kernels/hash.hpp"
 
 namespace rabbet {
+namespace {
+
+/// Counts hashes. A slot has a hash's high bits above its count.
+class Tally {
+ public:
+  Tally(const Context& context, std::size_t most)
+      : slots_(context.allocate<std::uint64_t>(std::bit_ceil(most * 4))) {
+    std::ranges::fill(slots_, 0);
+  }
+
+  /// Returns the count before.
+  std::uint64_t add(std::uint64_t hash) {
+    std::uint64_t& slot = find(hash);
+    const std::uint64_t before = slot & count_mask;
+    slot = (hash & ~count_mask) | std::min(before + 1, count_mask);
+    return before;
+  }
+
+  std::uint64_t count(std::uint64_t hash) const { return find(hash) & count_mask; }
+
+ private:
+  static constexpr std::uint64_t count_mask = 0xFFFFF;
+
+  std::uint64_t& find(std::uint64_t hash) const {
+    std::size_t at = scale_hash(hash, slots_.size());
+    while (slots_[at] != 0 && (slots_[at] ^ hash) > count_mask) at = (at + 1) & (slots_.size() - 1);
+    return slots_[at];
+  }
+
+  Buffer<std::uint64_t> slots_;
+};
+
+/// Chao's estimator, for sampling without replacement. Skew makes it far too low.
+double unseen_if_even(double once, double twice, double share) {
+  return once * once * (1 - share) / (2 * twice * (1 - share) + once * share);
+}
+
+/// Fisher's negative binomial model, in which keys' frequencies follow a gamma distribution. It is
+/// trusted only as far as the keys seen three times are more than chance explains.
+double unseen_if_skewed(double once, double twice, double thrice, double share) {
+  if (twice == 0) return 0;
+  const double first_ratio = 2 * twice / once;
+  const double scale = std::min(3 * (thrice - std::sqrt(thrice)) / twice - first_ratio, 1.0);
+  if (scale <= 0) return 0;
+  const double shape = first_ratio / scale - 1;
+  const double growth = std::log1p((1 / share - 1) * scale);
+  return once / scale * (std::abs(shape) < 1e-6 ? growth : -std::expm1(-shape * growth) / shape);
+}
+
+}  // namespace
 
 Buffer<RowId> spread_rows(const Context& context, std::size_t rows, std::size_t count) {
   const auto picked = context.allocate<RowId>(count);
@@ -18,26 +70,30 @@ Buffer<RowId> spread_rows(const Context& context, std::size_t rows, std::size_t 
   return picked;
 }
 
-double estimate_distinct(const Context& context, std::span<const std::uint64_t> hashes,
-                         double sampled_share) {
-  // A slot has a hash's high bits above a count.
-  constexpr std::uint64_t count_mask = 3;
-  const auto slots = context.allocate<std::uint64_t>(std::bit_ceil(hashes.size() * 4));
-  std::ranges::fill(slots, 0);
-  std::size_t reached[count_mask + 1] = {};  // The keys seen at least once, twice and three times.
-  for (const std::uint64_t hash : hashes) {
-    std::size_t at = scale_hash(hash, slots.size());
-    while (slots[at] != 0 && (slots[at] ^ hash) > count_mask) at = (at + 1) & (slots.size() - 1);
-    const std::uint64_t count = slots[at] & count_mask;
-    ++reached[count];
-    slots[at] = (hash & ~count_mask) | std::min(count + 1, count_mask);
-  }
-  const auto once = static_cast<double>(reached[0] - reached[1]);
-  const auto twice = static_cast<double>(reached[1] - reached[2]);
-  const double unseen = once == 0 ? 0
-                                  : once * once * (1 - sampled_share) /
-                                        (2 * twice * (1 - sampled_share) + once * sampled_share);
-  return static_cast<double>(reached[0]) + unseen;
+KeyCounts count_keys(const Context& context, std::span<const std::uint64_t> hashes,
+                     double sampled_share) {
+  Tally tally(context, hashes.size());
+  std::size_t reached[5] = {};  // The keys seen at least once, twice, and so on.
+  for (const std::uint64_t hash : hashes) ++reached[std::min<std::uint64_t>(tally.add(hash), 4)];
+  const auto seen = [&](int times) {
+    return static_cast<double>(reached[times - 1] - reached[times]);
+  };
+  const double unseen = seen(1) == 0
+                            ? 0
+                            : std::max(unseen_if_even(seen(1), seen(2), sampled_share),
+                                       unseen_if_skewed(seen(1), seen(2), seen(3), sampled_share));
+  return {static_cast<double>(reached[0]) + unseen,
+          1 - (seen(1) + 2 * seen(2)) / static_cast<double>(hashes.size())};
+}
+
+std::uint64_t count_equal_pairs(const Context& context, std::span<const std::uint64_t> a,
+                                std::span<const std::uint64_t> b) {
+  if (a.size() > b.size()) std::swap(a, b);
+  Tally tally(context, a.size());
+  for (const std::uint64_t hash : a) tally.add(hash);
+  std::uint64_t pairs = 0;
+  for (const std::uint64_t hash : b) pairs += tally.count(hash);
+  return pairs;
 }
 
 }  // namespace rabbet

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/types.hpp"
 #include "planner/choice.hpp"
 #include "planner/planner.hpp"
 
@@ -11,25 +12,50 @@ ProfiledKeys::ProfiledKeys(const Engine& engine, const Table& keys, bool nulls_e
     : engine_(engine),
       set_(engine.ops.key_set(keys, nulls_equal)),
       nulls_equal_(nulls_equal),
-      statistics_{.rows = keys.rows(), .distinct = static_cast<double>(keys.rows())} {}
+      statistics_{.rows = keys.rows(), .distinct = static_cast<double>(keys.rows())} {
+  statistics_.columns = static_cast<int>(keys.schema.fields.size());
+  for (const Field& field : keys.schema.fields) {
+    statistics_.text_columns += is_text(*field.type) || is_binary(*field.type) ? 1 : 0;
+  }
+}
 
-KeySample ProfiledKeys::sample(std::uint64_t other_rows) {
-  KeySample sample =
-      set_->sample(engine_.context, planner::sample_size(statistics_.rows, other_rows));
-  adopt(sample);
+KeySample ProfiledKeys::sample(std::optional<std::uint64_t> other_rows) {
+  const std::size_t size =
+      planner::sample_size(statistics_.rows, other_rows.value_or(statistics_.rows));
+  // Few keys make a quick call, and without skew a quarter of the sample counts them.
+  const std::size_t glance = size < 1024 ? size : size / 4;
+  KeySample sample = set_->sample(engine_.context, glance);
+  const auto glanced = static_cast<double>(glance);
+  const bool even = sample.common_share < 0.1 || sample.distinct * 2 < glanced;
+  const bool counted =
+      (even && sample.distinct * 16 < glanced * glanced) || sample.repeat_share > 0.5;
+  if (glance < size && !counted) sample = set_->sample(engine_.context, size);
+  // A tiny call's plan must not depend on whether it was sampled.
+  const bool tiny = planner::is_tiny(statistics_.rows + other_rows.value_or(0));
+  adopt(tiny ? KeySample{.distinct = statistics_.distinct,
+                         .span = sample.span,
+                         .sorted = sample.sorted}
+             : sample);
   return sample;
+}
+
+void ProfiledKeys::look_closer(std::size_t size) {
+  KeySample sample = set_->sample(engine_.context, size);
+  if (span_verified_) sample.span = statistics_.span;
+  if (order_verified_) sample.sorted = statistics_.sorted;
+  adopt(sample);
 }
 
 void ProfiledKeys::adopt(const KeySample& sample) {
   statistics_.span = sample.span;
   statistics_.sorted = sample.sorted;
-  // A tiny input's plan must not depend on whether it was sampled.
-  if (planner::is_tiny(statistics_.rows)) return;
   statistics_.distinct = sample.distinct;
   statistics_.null_share = nulls_equal_ ? 0 : sample.null_share;
   statistics_.repeat_share = sample.repeat_share;
   statistics_.code_words = sample.code_words;
   statistics_.hashed = sample.hashed;
+  statistics_.clustered = sample.clustered;
+  statistics_.common_share = sample.common_share;
 }
 
 bool ProfiledKeys::verify(Strategy strategy) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "exec/call.hpp"
@@ -18,7 +19,9 @@ class ProfiledKeys {
   const KeyStatistics& statistics() const { return statistics_; }
 
   /// For a join, the rows of its other side bound what is worth knowing about this one.
-  KeySample sample(std::uint64_t other_rows = max_rows);
+  KeySample sample(std::optional<std::uint64_t> other_rows = {});
+  /// Counts the keys again from a larger sample. What has been verified stays.
+  void look_closer(std::size_t size);
   /// Takes a sample that was made earlier.
   void adopt(const KeySample& sample);
   /// Makes exact what `strategy` needs of these keys. False if that was so already.

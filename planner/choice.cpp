@@ -34,10 +34,14 @@ bool allows_strategy(const Hints& hints, Strategy strategy) {
 
 bool may_hash(const Hints& hints) { return allows_strategy(hints, Strategy::hash); }
 
+bool fits_direct(const KeyStatistics& keys, bool members_only) {
+  const double most = std::max(static_cast<double>(keys.rows) * 256, 0x1p26);
+  return keys.span && CostModel::table_bytes(Strategy::direct, keys, members_only) <= most;
+}
+
 std::optional<std::string> direct_obstacle(const KeyStatistics& keys, bool members_only) {
   if (!keys.span) return "its keys do not pack into 64 bits";
-  const double most = std::max(static_cast<double>(keys.rows) * 256, 0x1p26);
-  if (CostModel::table_bytes(Strategy::direct, keys, members_only) <= most) return std::nullopt;
+  if (fits_direct(keys, members_only)) return std::nullopt;
   return "its keys are too sparse: " + format_count(keys.rows) + " rows lie up to " +
          format_count(*keys.span) + " apart";
 }

@@ -17,6 +17,8 @@ bool allows_strategy(const Hints& hints, Strategy strategy);
 /// Whether the hints leave a hash table as the choice for tiny inputs, which then need no profile.
 bool may_hash(const Hints& hints);
 
+bool fits_direct(const KeyStatistics& keys, bool members_only);
+
 /// Why a direct table cannot hold these keys, if it cannot.
 std::optional<std::string> direct_obstacle(const KeyStatistics& keys, bool members_only);
 
@@ -28,6 +30,7 @@ class Choice {
   }
 
   bool allows(const Candidate& candidate) const;
+  bool empty() const { return plan_.candidates.empty(); }
   void offer(Candidate candidate, double seconds, double bytes);
   /// Notes why an allowed candidate cannot run.
   void refuse(const Candidate& candidate, const std::string& why);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/device_table_size.hpp"
+#include "planner/estimates.hpp"
 #include "planner/planner.hpp"
 
 namespace rabbet::planner {
@@ -21,8 +22,6 @@ constexpr double round_trip = 15'000;
 
 /// Two passes over the codes, and writing them with their rows.
 constexpr double slice_row = 28 * stream_byte;
-
-double rows_of(const KeyStatistics& keys) { return static_cast<double>(keys.rows); }
 
 double table_bytes(Strategy strategy, const KeyStatistics& keys, bool members_only) {
   if (strategy == Strategy::direct) return CostModel::table_bytes(strategy, keys, members_only);

@@ -41,7 +41,7 @@ Plan plan_grouping(std::string operation, const KeyStatistics& keys, bool with_i
       const Cost cost = machine.backend == Backend::cuda
                             ? GpuCostModel(machine).distinct(strategy, keys)
                             : model.distinct(strategy, keys, with_ids);
-      choice.offer(candidate, model.seconds(cost, keys.rows), cost.bytes);
+      choice.offer(candidate, cost.seconds(), cost.bytes);
     }
   }
   const bool tiny = is_tiny(keys.rows) && may_hash(hints);

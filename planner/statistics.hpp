@@ -59,6 +59,8 @@ struct KeyStatistics {
   bool hashed = false;      ///< Each match is confirmed on the values.
   bool clustered = false;   ///< Neighbours are in order, whether or not the whole is.
   double common_share = 0;  ///< Of rows whose keys are so common that they stay in cache.
+  int columns = 1;
+  int text_columns = 0;
 };
 
 struct SideStatistics : KeyStatistics {
@@ -68,11 +70,10 @@ struct SideStatistics : KeyStatistics {
   std::optional<IndexStatistics> index = {};  ///< On the join's keys.
 };
 
-/// How the samples of two sides met.
+/// The pairs of one sampled row from each side.
 struct Overlap {
-  Sides<double> sampled;  ///< Rows.
-  Sides<double> met;      ///< Those whose key the other sample has too.
-  double pairs = 0;
+  double compared = 0;
+  double equal = 0;
 };
 
 struct JoinShape {

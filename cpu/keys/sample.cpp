@@ -15,24 +15,35 @@ namespace {
 /// Compares up to a block of the picked rows with the next picked, and with their neighbours.
 void sample_order(const SimdTable& simd, const KeyColumns& keys, std::span<const RowId> picked,
                   KeySample& sample) {
-  constexpr std::size_t most_pairs = 128;
-  const std::size_t count = std::min(most_pairs, picked.size() - 1);
+  constexpr std::size_t most_pairs = block_rows;
+  constexpr std::size_t last_pairs = 6;  // Appended rows are the likeliest to be out of order.
+  const std::size_t count = std::min({most_pairs, picked.size() - 1, 32 + picked.size() / 8});
   RowId rows[most_pairs + 1];
   RowId neighbours[most_pairs];
   for (std::size_t i = 0; i <= count; ++i) {
     rows[i] = picked[count == 0 ? 0 : i * (picked.size() - 1) / count];
+    if (count > 4 * last_pairs && i + last_pairs > count)
+      rows[i] = static_cast<RowId>(keys.rows - 1 - (count - i));
     if (i < count) neighbours[i] = rows[i] + 1;
   }
-  Directions directions(keys.readers.size());
   std::uint8_t changed[most_pairs];
-  for (const RowId* later_rows : {&rows[1], &neighbours[0]}) {
+  const auto observe = [&](const RowId* later_rows, std::size_t first, std::size_t size) {
     const auto read = [&](const ColumnReader& reader, Values& earlier, Values& later) {
-      reader.read({rows, count}, earlier);
-      reader.read({later_rows, count}, later);
+      reader.read({rows + first, size}, earlier);
+      reader.read({later_rows + first, size}, later);
     };
-    directions.observe(simd, keys, count, read, changed);
+    Directions seen(keys.readers.size());
+    seen.observe(simd, keys, size, read, changed + first);
+    return seen;
+  };
+  Directions all = observe(rows + 1, 0, count);
+  // A pair of neighbours may straddle two clusters, so one half in order is enough.
+  for (const Directions& half :
+       {observe(neighbours, 0, count / 2), observe(neighbours, count / 2, count - count / 2)}) {
+    sample.clustered |= half.consistent();
+    all.add(half);
   }
-  sample.sorted = directions.consistent();
+  sample.sorted = all.consistent();
   sample.repeat_share =
       static_cast<double>(std::count(changed, changed + count, 0)) / static_cast<double>(count + 1);
 }
@@ -62,6 +73,9 @@ KeySample sample_keys(const Context& context, const KeyColumns& keys, bool nulls
   const auto rows = static_cast<double>(keys.rows);
   if (size == 0) return {.span = 0, .sorted = true};
   const Buffer<RowId> picked = spread_rows(context, keys.rows, size);
+  // The ends of sorted keys give their exact range, and rows that were appended come last.
+  picked[size - 1] = static_cast<RowId>(keys.rows - 1);
+  picked[0] = 0;
   const auto hashes = context.allocate<std::uint64_t>(size);
   std::ranges::fill(hashes, 0);
 
@@ -85,11 +99,17 @@ KeySample sample_keys(const Context& context, const KeyColumns& keys, bool nulls
   KeySample sample{.null_share = static_cast<double>(nulls) / static_cast<double>(size),
                    .span = layout.span,
                    .code_words = layout.words,
-                   .hashed = layout.form == KeyLayout::Form::hashed};
+                   .hashed = layout.form == KeyLayout::Form::hashed,
+                   .hashes = hashes};
   sample_order(simd, keys, picked, sample);
-  // Spread rows seldom meet in a short run of equal keys; neighbours do.
-  sample.distinct = std::min(estimate_distinct(context, hashes, static_cast<double>(size) / rows),
-                             rows * (1 - sample.repeat_share));
+  const KeyCounts counts = count_keys(context, hashes, static_cast<double>(size) / rows);
+  // Spread rows seldom meet in a short run of equal keys; neighbours do. Where keys lie in runs,
+  // counting those is also safer under skew, as far as the sample met its keys only once.
+  const double runs = rows * (1 - sample.repeat_share);
+  const bool in_runs = sample.clustered && sample.repeat_share > 0.25;
+  sample.distinct =
+      std::min(runs, std::max(counts.distinct, in_runs ? runs * (1 - counts.common_share) : 0));
+  sample.common_share = counts.common_share;
   return sample;
 }
 

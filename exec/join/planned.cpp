@@ -4,10 +4,13 @@
 #include <string>
 #include <utility>
 
+#include "core/domain.hpp"
 #include "core/footprint.hpp"
+#include "core/key_sample.hpp"
 #include "exec/batches.hpp"
 #include "exec/distinct.hpp"
 #include "planner/choice.hpp"
+#include "planner/cost.hpp"
 #include "planner/planner.hpp"
 
 namespace rabbet {
@@ -20,6 +23,39 @@ double value_bytes(const Table& table, std::size_t column) {
   return array.length == 0
              ? 8
              : static_cast<double>(footprint(array)) / static_cast<double>(array.length);
+}
+
+/// Whether equal keys of the two sides have equal hashes in their samples.
+bool hash_alike(const JoinJob& job) {
+  return std::ranges::equal(job.spec.keys.left, job.spec.keys.right,
+                            [&](std::size_t left, std::size_t right) {
+                              return domain_of(*job.tables.left.schema.fields[left].type) ==
+                                     domain_of(*job.tables.right.schema.fields[right].type);
+                            });
+}
+
+/// One repeated key costs a table the grouping of all its rows, and stops an outer join from
+/// sharing the side that it keeps. So keys that seem unique get a closer look if the other side is
+/// a rival, with a sample that takes under 2% of the plan's time. False if there was no call for
+/// one.
+bool look_for_repeats(const JoinJob& job, const Plan& plan, ProfiledKeys& keys) {
+  constexpr double rows_per_second = 800'000;
+  const std::uint64_t rows = keys.statistics().rows;
+  const std::uint64_t other_rows = job.tables[other(plan.build)].rows();
+  const auto rival = std::ranges::find(plan.candidates, other(plan.build), &Candidate::build);
+  if (is_existence(job.spec.kind) || uses_index(plan.strategy) ||
+      planner::is_tiny(rows + other_rows) || rival == plan.candidates.end() ||
+      rival->predicted_seconds > 3 * plan.predicted_seconds ||
+      planner::repeat_chance(keys.statistics()) == 1) {
+    return false;
+  }
+  auto size = static_cast<std::size_t>(plan.predicted_seconds * rows_per_second);
+  if (keeps_unmatched(job.spec.kind, other(plan.build)))
+    size = std::max(size, planner::sample_size(other_rows, other_rows));
+  size = std::min<std::size_t>(size, rows);
+  if (size <= planner::sample_size(rows, other_rows)) return false;
+  keys.look_closer(size);
+  return true;
 }
 
 const char* table_name(Strategy strategy, TableContent content) {
@@ -84,21 +120,31 @@ PlannedJoin::PlannedJoin(const Engine& engine, JoinJob job, const Hints& hints,
   const std::uint64_t rows = keys_.left->statistics().rows + keys_.right->statistics().rows;
   if (!planner::is_tiny(rows) || !planner::may_hash(hints) || paths_.left || paths_.right) sample();
   choose();
+  if (look_for_repeats(job_, plan_, *keys_[plan_.build])) choose();
   plan_.planning_seconds = stopwatch.seconds();
 }
 
 void PlannedJoin::sample() {
   if (std::exchange(sampled_, true)) return;
+  Sides<Buffer<std::uint64_t>> hashes;
+  const Sides rows{keys_.left->statistics().rows, keys_.right->statistics().rows};
   for (const Side side : both_sides) {
-    const auto& path = paths_[side];
-    path && path->sample ? keys_[side]->adopt(*path->sample)
-                         : void(keys_[side]->sample(keys_[other(side)]->statistics().rows));
+    if (paths_[side] && paths_[side]->sample) {
+      keys_[side]->adopt(*paths_[side]->sample);
+    } else {
+      hashes[side] = keys_[side]->sample(rows[other(side)]).hashes;
+    }
     if (hints_.strategy == Strategy::merge) keys_[side]->verify(Strategy::merge);
     if (hints_.strategy == Strategy::direct && hints_.build != other(side) &&
         !keys_[side]->statistics().span) {
       keys_[side]->verify(Strategy::direct);
     }
   }
+  if (hashes.left.empty() || hashes.right.empty() || planner::is_tiny(rows.left + rows.right) ||
+      !hash_alike(job_))
+    return;
+  overlap_ = {static_cast<double>(hashes.left.size() * hashes.right.size()),
+              static_cast<double>(count_equal_pairs(engine_.context, hashes.left, hashes.right))};
 }
 
 bool PlannedJoin::verify(const Candidate& candidate) {
@@ -124,13 +170,18 @@ JoinShape PlannedJoin::shape() const {
                   spec.ordered,
                   !spec.conditions.empty()};
   if (spec.may_partition) shape.memory_bytes = engine_.context.working->available();
+  shape.overlap = overlap_;
   for (const Side side : both_sides) {
     if (paths_[side]) shape.sides[side].index = paths_[side]->statistics;
   }
   for (const OutputColumn& output : spec.outputs) {
     const Side side = output.left ? Side::left : Side::right;
     const auto& source = output.left ? output.left : output.right;
-    if (!source || std::ranges::count(spec.keys[side], *source) > 0) continue;
+    if (!source) continue;
+    if (std::ranges::count(spec.keys[side], *source) > 0) {
+      shape.sides[side].key_row_bytes += value_bytes(job_.tables[side], *source);
+      continue;
+    }
     ++shape.sides[side].output_columns;
     shape.sides[side].output_row_bytes += value_bytes(job_.tables[side], *source);
   }

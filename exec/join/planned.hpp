@@ -34,12 +34,13 @@ class PlannedJoin {
 
   const Engine& engine() const { return engine_; }
   const JoinJob& job() const { return job_; }
+  /// What the planner is told. Only until the table is built.
+  JoinShape shape() const;
   const Plan& plan() const { return plan_; }
   Side build_side() const { return plan_.build; }
   Side probe_side() const { return other(plan_.build); }
 
  private:
-  JoinShape shape() const;
   void sample();
   bool verify(const Candidate& candidate);
   void choose();
@@ -54,6 +55,7 @@ class PlannedJoin {
   Sides<std::optional<ProfiledKeys>> keys_;
   Sides<std::optional<IndexPath>> paths_;
   std::optional<JoinSpec> plain_spec_;  ///< Set while the job has that of an index path.
+  std::optional<Overlap> overlap_;
   bool sampled_ = false;
   Plan plan_;
   Stopwatch since_build_;
