@@ -27,7 +27,8 @@ class OverflowError(Error, builtins.OverflowError):
     """A value or a row count does not fit its type."""
 
 
-class MemoryError(Error, builtins.MemoryError):
+# With `Error` first, Python 3.11 refuses the call to `__new__` by which Dask unpickles errors.
+class MemoryError(builtins.MemoryError, Error):
     """The work needs more memory than its limit or the machine has."""
 
 

@@ -19,6 +19,7 @@ def test_errors_are_built_ins_too_and_can_be_pickled(name):
     assert isinstance(error, rabbet.Error)
     assert isinstance(error, getattr(builtins, name))
     assert str(error) == "no column 'k'"
+    assert type(type(error).__new__(type(error))) is type(error)
 
 
 def test_a_star_import_leaves_the_built_ins_alone():
