@@ -42,8 +42,8 @@ Job sum_job(Strategy strategy, std::size_t rows, std::size_t copies, RunOptions 
     return aggregate(table, {"key_0"}, {{"sum", AggregateFunction::sum, "right_0"}}, options);
   };
   const auto sums = integers(run().column("sum"));
-  expect(sums.size() == rows / copies &&
-             std::reduce(sums.begin(), sums.end(), std::size_t{0}) == rows * (rows - 1) / 2,
+  expect(sums.size() == rows / copies && static_cast<std::size_t>(std::reduce(
+                                             sums.begin(), sums.end())) == rows * (rows - 1) / 2,
          "a sum for each key, which together count every row");
   return {.run = run, .rows = rows, .bytes = 2 * word * (rows + sums.size())};
 }

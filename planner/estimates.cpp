@@ -19,8 +19,9 @@ std::size_t sample_size(std::uint64_t rows, std::uint64_t other_rows) {
 // as much as half a meeting of sampled rows.
 Matching estimate_matching(const JoinShape& shape) {
   const auto& [left, right] = shape.sides;
-  const Sides per_key{rows_per_key(left), rows_per_key(right)};
-  const Sides keyed{rows_of(left) * (1 - left.null_share), rows_of(right) * (1 - right.null_share)};
+  const Sides<double> per_key{rows_per_key(left), rows_per_key(right)};
+  const Sides<double> keyed{rows_of(left) * (1 - left.null_share),
+                            rows_of(right) * (1 - right.null_share)};
   double pairs = std::min(keyed.left * per_key.right, keyed.right * per_key.left);
   if (shape.overlap && pairs > 0) {
     const double chance = shape.overlap->compared / (rows_of(left) * rows_of(right));

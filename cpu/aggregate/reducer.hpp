@@ -4,7 +4,6 @@
 #include <bit>
 #include <cstddef>
 #include <numeric>
-#include <ranges>
 #include <span>
 #include <vector>
 
@@ -125,9 +124,10 @@ class Reducer {
   }
 
   std::size_t groups_before(std::size_t row) const {
-    const auto groups = std::views::iota(RowId{0}, static_cast<RowId>(states_.size()));
-    const auto earlier = [&](RowId group) { return groups_.first_rows[group] < row; };
-    return static_cast<std::size_t>(std::ranges::partition_point(groups, earlier) - groups.begin());
+    const Selection& starts = groups_.first_rows;
+    if (starts.is_run()) return std::min(row, starts.size);
+    return static_cast<std::size_t>(std::ranges::lower_bound(starts.rows, row) -
+                                    starts.rows.begin());
   }
 
   /// For few groups: each worker takes a stretch of the rows, into states of its own.

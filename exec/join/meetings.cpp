@@ -240,7 +240,7 @@ class Partitioner {
       if (part < nulls || part == own_nulls) return scatters[side].take(std::min(part, nulls));
       return room_.store().make_spool(scatters[side].schema());
     };
-    const Sides spools{take(Side::left, nulls), take(Side::right, nulls + 1)};
+    const Sides<SpoolPtr> spools{take(Side::left, nulls), take(Side::right, nulls + 1)};
     const auto counts = [&](Side side) {
       return spools[side]->size().rows > 0 &&
              (spools[other(side)]->size().rows > 0 || counts_alone(spec_.kind, side));

@@ -127,7 +127,7 @@ PlannedJoin::PlannedJoin(const Engine& engine, JoinJob job, const Hints& hints,
 void PlannedJoin::sample() {
   if (std::exchange(sampled_, true)) return;
   Sides<Buffer<std::uint64_t>> hashes;
-  const Sides rows{keys_.left->statistics().rows, keys_.right->statistics().rows};
+  const Sides<std::uint64_t> rows{keys_.left->statistics().rows, keys_.right->statistics().rows};
   for (const Side side : both_sides) {
     if (paths_[side] && paths_[side]->sample) {
       keys_[side]->adopt(*paths_[side]->sample);

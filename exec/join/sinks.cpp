@@ -100,8 +100,8 @@ JoinIndices IndexSink::finish(bool with_right) {
       return {left->rows.rows, with_right ? right->rows.rows : Buffer<RowId>()};
     }
   }
-  const Sides out{ops.make<RowId>(context.results, size),
-                  ops.make<RowId>(context.results, with_right ? size : 0)};
+  const Sides<Buffer<RowId>> out{ops.make<RowId>(context.results, size),
+                                 ops.make<RowId>(context.results, with_right ? size : 0)};
   ops.for_each(context, placed.size(), [&](std::size_t i) {
     const Piece piece = std::move(*placed[i].first);
     for (const Side side : both_sides) {

@@ -86,8 +86,8 @@ JoinSpec bind_join(const Schema& left, const Schema& right, const JoinOptions& o
     check_pair(left.fields[spec.keys.left[k]], Comparison::eq, right.fields[spec.keys.right[k]]);
   }
   for (const auto& [left_name, op, right_name] : options.where) {
-    const Sides column{left.position(left_name, roles.left),
-                       right.position(right_name, roles.right)};
+    const Sides<std::size_t> column{left.position(left_name, roles.left),
+                                    right.position(right_name, roles.right)};
     check_pair(left.fields[column.left], op, right.fields[column.right]);
     spec.conditions.push_back({column, op});
   }
@@ -133,8 +133,8 @@ std::string describe_keys(const JoinJob& job) {
 }
 
 JoinJob JoinJob::of(JoinSpec spec, const Table& left, const Table& right) {
-  Sides tables{left.select(drop_unused_columns(spec, Side::left)),
-               right.select(drop_unused_columns(spec, Side::right))};
+  Sides<Table> tables{left.select(drop_unused_columns(spec, Side::left)),
+                      right.select(drop_unused_columns(spec, Side::right))};
   return {std::move(spec), std::move(tables)};
 }
 

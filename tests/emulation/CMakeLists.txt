@@ -1,5 +1,5 @@
 # The tests again, with the CUDA backend's own sources compiled for the host. That needs Thrust's
-# headers and no more of the toolkit, so it also works with RABBET_CUDA off, and under sanitizers.
+# headers and no more of the toolkit, so it also works with RABBET_CUDA off.
 if(RABBET_NVCC)
   file(REAL_PATH "${RABBET_NVCC}" nvcc)
   cmake_path(GET nvcc PARENT_PATH nvcc_dir)

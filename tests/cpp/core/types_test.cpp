@@ -113,9 +113,9 @@ TEST(Types, HaveACommonTypeThatHoldsBoth) {
     const TypePtr type = common_type(field(left), field(right));
     EXPECT_TRUE(same_type(*type, *type_from(both))) << left << " " << right << " " << type->format;
   }
-  for (const auto& [left, right] : {std::pair{"l", "g"}, {"d:76,0,256", "d:2,1"}, {"u", "l"}}) {
-    EXPECT_TRUE(throws<TypeError>([&] { common_type(field(left, "a"), field(right, "b")); },
-                                  {"'a'", "'b'"}));
+  for (const auto& pair : {std::pair{"l", "g"}, {"d:76,0,256", "d:2,1"}, {"u", "l"}}) {
+    EXPECT_TRUE(throws<TypeError>(
+        [&] { common_type(field(pair.first, "a"), field(pair.second, "b")); }, {"'a'", "'b'"}));
   }
 }
 

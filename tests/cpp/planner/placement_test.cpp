@@ -20,7 +20,7 @@ Distribution hashed(const std::string& key, std::size_t partitions = 8, std::uin
 
 /// Rows of 16 bytes, half of them the key.
 DistributedInput input(double rows, const Distribution& distribution = scattered) {
-  const TypePtr type = type_of<std::int64_t>();
+  const TypePtr& type = type_of<std::int64_t>();
   return {{{{"k", type}, {"v", type}}}, distribution, InputStatistics{rows, 16 * rows, 8 * rows}};
 }
 
