@@ -71,7 +71,7 @@ void ColumnRange::add(const ColumnRange& other) {
 
 KeyLayout choose_layout(std::span<const Domain> domains, std::span<const ColumnRange> ranges,
                         bool nulls_equal) {
-  if (domains.size() == 1 && domains[0].words == 1 && !(nulls_equal && ranges[0].has_nulls)) {
+  if (is_plain(domains, nulls_equal && std::ranges::any_of(ranges, &ColumnRange::has_nulls))) {
     const PackedField field = field_of(ranges[0].words[0]);
     return {.min = field.min, .span = field.span};
   }

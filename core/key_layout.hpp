@@ -52,6 +52,11 @@ struct KeyLayout {
   std::optional<std::uint64_t> span;
 };
 
+/// Whether keys have the form `plain`, whatever their ranges.
+inline bool is_plain(std::span<const Domain> domains, bool null_is_a_key) {
+  return domains.size() == 1 && domains[0].words == 1 && !null_is_a_key;
+}
+
 KeyLayout choose_layout(std::span<const Domain> domains, std::span<const ColumnRange> ranges,
                         bool nulls_equal);
 

@@ -79,11 +79,11 @@ std::vector<ColumnRange> measure_ranges(const Context& context, const KeyColumns
 }
 
 KeyCodec::KeyCodec(const Context& context, const KeyColumns& keys, bool nulls_equal, bool need_span)
-    : nulls_equal_(nulls_equal) {
+    : KeyCodecBase({}, nulls_equal) {
   for (const ColumnReader& reader : keys.readers) domains_.push_back(reader.domain());
-  const bool plain = domains_.size() == 1 && domains_[0].words == 1 &&
-                     !(nulls_equal && std::ranges::any_of(keys.columns[0].chunks, may_have_nulls));
-  if (need_span || !plain)
+  const bool null_is_a_key = nulls_equal && !keys.columns.empty() &&
+                             std::ranges::any_of(keys.columns[0].chunks, may_have_nulls);
+  if (need_span || !is_plain(domains_, null_is_a_key))
     layout_ = choose_layout(domains_, measure_ranges(context, keys), nulls_equal);
 }
 
@@ -104,7 +104,7 @@ void KeyCodec::encode(const SimdTable& simd, std::span<const ColumnReader> reade
     return;
   }
   out.codes = {{out.code_storage[0], out.code_storage[1]}, count};
-  std::fill_n(out.code_storage[0], count, hashed() ? seed_ : 0);
+  std::fill_n(out.code_storage[0], count, first_code());
   if (layout_.words == 2) std::fill_n(out.code_storage[1], count, 0);
   std::fill_n(out.rejected_storage, count, 0);
   bool any_rejected = false;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/context.hpp"
-#include "core/key_layout.hpp"
+#include "core/key_codec.hpp"
 #include "cpu/keys/columns.hpp"
 #include "cpu/simd/table.hpp"
 
@@ -34,30 +34,17 @@ struct CodeBlock {
   }
 };
 
-/// Turns keys into codes of one or two words. It is derived from the build side alone, and then
-/// serves any probe batch.
-class KeyCodec {
+/// Turns keys into codes of one or two words.
+class KeyCodec : public KeyCodecBase {
  public:
   /// Scans the keys, unless they need no packing and `need_span` is false.
   KeyCodec(const Context& context, const KeyColumns& keys, bool nulls_equal, bool need_span);
-
-  const KeyLayout& layout() const { return layout_; }
-  bool hashed() const { return layout_.form == KeyLayout::Form::hashed; }
-
-  /// Changes every hashed code, to part two keys that had the same one.
-  void reseed(std::uint64_t seed) { seed_ = seed; }
 
   /// Readers that bring a probe batch into the build side's domains. They view the batch.
   std::vector<ColumnReader> readers(const Batch& keys) const;
 
   void encode(const SimdTable& simd, std::span<const ColumnReader> readers, std::size_t first,
               std::size_t count, CodeBlock& out) const;
-
- private:
-  std::vector<Domain> domains_;
-  bool nulls_equal_;
-  KeyLayout layout_;
-  std::uint64_t seed_ = 0;
 };
 
 void widen_range(const SimdTable& simd, Domain domain, const Values& values, ColumnRange& range);

@@ -5,19 +5,14 @@
 #include <numeric>
 #include <utility>
 
+#include "core/single_matches.hpp"
+
 namespace rabbet::cpu {
 namespace {
 
-class SingleMatches final : public Matches {
+class SingleMatches final : public SingleMatchesBase {
  public:
-  explicit SingleMatches(RowPairs pairs) : pairs_(std::move(pairs)) {}
-
-  std::uint64_t size() const override { return pairs_.size(); }
-
-  RowPairs pairs(const Context& /*context*/, std::uint64_t first,
-                 std::size_t count) const override {
-    return {pairs_.probe.slice(first, count), pairs_.build.slice(first, count)};
-  }
+  using SingleMatchesBase::SingleMatchesBase;
 
   HeavyRow heaviest() const override {
     return size() == 0 ? HeavyRow{} : HeavyRow{pairs_.probe[0], 1};
@@ -37,9 +32,6 @@ class SingleMatches final : public Matches {
     return single_matches({Selection::sorted(probe.slice(0, kept)),
                            Selection::list(build.slice(0, kept), pairs_.build.may_miss)});
   }
-
- private:
-  RowPairs pairs_;
 };
 
 class StretchMatches final : public Matches {

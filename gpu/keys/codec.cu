@@ -71,10 +71,10 @@ std::size_t confirm_column(const Context& context, Reader probe, ColumnView buil
 }  // namespace
 
 KeyCodec::KeyCodec(const Context& context, const KeyColumns& keys, bool nulls_equal, bool need_span)
-    : domains_(keys.domains()), nulls_equal_(nulls_equal) {
-  const bool plain = domains_.size() == 1 && domains_[0].words == 1 &&
-                     !(nulls_equal && keys.columns[0].may_have_nulls);
-  if (need_span || !plain) layout_ = measure_layout(context, keys, nulls_equal);
+    : KeyCodecBase(keys.domains(), nulls_equal) {
+  const bool null_is_a_key = nulls_equal && !keys.columns.empty() && keys.columns[0].may_have_nulls;
+  if (need_span || !is_plain(domains_, null_is_a_key))
+    layout_ = measure_layout(context, keys, nulls_equal);
 }
 
 Codes KeyCodec::encode(const Context& context, const KeyColumns& keys, bool rejects_nulls) const {
@@ -96,7 +96,7 @@ Codes KeyCodec::encode(const Context& context, const KeyColumns& keys, bool reje
                         layout_.form,
                         nulls_equal_ && !rejects_nulls,
                         c == 0,
-                        hashed() ? seed_ : 0,
+                        first_code(),
                         codes.data(),
                         rejected.data()};
     if (layout_.form == KeyLayout::Form::packed) {

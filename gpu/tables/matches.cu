@@ -1,5 +1,6 @@
 #include <utility>
 
+#include "core/single_matches.hpp"
 #include "gpu/primitives.hpp"
 #include "gpu/reduce.cuh"
 #include "gpu/rows.hpp"
@@ -18,16 +19,9 @@ Mask open_rows(const Context& context, const Selection& probe, const Mask& done)
   return mask;
 }
 
-class SingleMatches final : public Matches {
+class SingleMatches final : public SingleMatchesBase {
  public:
-  explicit SingleMatches(RowPairs pairs) : pairs_(std::move(pairs)) {}
-
-  std::uint64_t size() const override { return pairs_.size(); }
-
-  RowPairs pairs(const Context& /*context*/, std::uint64_t first,
-                 std::size_t count) const override {
-    return {pairs_.probe.slice(first, count), pairs_.build.slice(first, count)};
-  }
+  using SingleMatchesBase::SingleMatchesBase;
 
   HeavyRow heaviest() const override {
     if (size() == 0) return {};
@@ -41,9 +35,6 @@ class SingleMatches final : public Matches {
     return single_matches(
         {pick_rows(context, pairs_.probe, kept), pick_rows(context, pairs_.build, kept)});
   }
-
- private:
-  RowPairs pairs_;
 };
 
 struct StretchesView {
