@@ -17,7 +17,7 @@ struct IndexState {
   std::vector<std::string> on;  ///< Each names just one column.
   Backend backend = Backend::cpu;
   std::shared_ptr<const KeyIndex> keys;
-  /// For ranges, if a key is an ordered dictionary: the same keys, with ranks for its values.
+  /// For searches in key order, if a key is an ordered dictionary: the keys, with its ranks.
   std::shared_ptr<const KeyIndex> ranked_keys;
   IndexStatistics statistics;
   KeySample sample;  ///< Kept, so that no join need read the keys to plan.

@@ -85,6 +85,19 @@ Bounds bind_bounds(const Engine& engine, const IndexState& index, const std::opt
   return {columns.empty() ? Table{.batches = {Batch{1}}} : Table::of(columns), low_columns};
 }
 
+/// Marks the values that the order lacks. Their rank is NULL, but they must not find NULLs.
+void mark_unplaced(const Engine& engine, const Column& values, const Column& ranks,
+                   const Mask& unplaced) {
+  const Mask lacking = engine.ops.nulls(engine.context, ranks);
+  if (lacking.empty()) return;
+  if (const Mask nulls = engine.ops.nulls(engine.context, values); !nulls.empty()) {
+    engine.ops.invert(engine.context, lacking);
+    engine.ops.unite(engine.context, lacking, nulls);
+    engine.ops.invert(engine.context, lacking);
+  }
+  engine.ops.unite(engine.context, unplaced, lacking);
+}
+
 /// One look-up, from its options to its rows and its plan.
 class Search {
  public:
@@ -94,8 +107,9 @@ class Search {
   void lookup(const Input& keys, bool nulls_equal, bool as_result) {
     const Table bound = bind_search(index_, keys);
     const bool whole = bound.schema.fields.size() == index_.on.size();
+    if (!whole && index_.ranked_keys) return lookup_ranks(bound, nulls_equal, as_result);
     const auto table = index_.keys->table({.nulls_equal = nulls_equal});
-    run("lookup", bound, as_result, [&](const Batch& batch) {
+    run("lookup", bound, as_result, [&](const Batch& batch, std::size_t) {
       return whole ? table->probe(context(), batch, false)
                    : sorted(*index_.keys).between(context(), {batch}, {batch}, nulls_equal);
     });
@@ -105,7 +119,7 @@ class Search {
              const RangeOptions& options, bool as_result) {
     const Bounds bounds = bind_bounds(call_.engine(), index_, lows, highs);
     const SortedKeyIndex& keys = sorted(index_.ranked_keys ? *index_.ranked_keys : *index_.keys);
-    run("range", bounds.table, as_result, [&](const Batch& batch) {
+    run("range", bounds.table, as_result, [&](const Batch& batch, std::size_t) {
       const auto middle = batch.columns.begin() + static_cast<std::ptrdiff_t>(bounds.low_columns);
       const KeyBound low{{batch.rows, {batch.columns.begin(), middle}}, options.include_low};
       const KeyBound high{{batch.rows, {middle, batch.columns.end()}}, options.include_high};
@@ -144,14 +158,31 @@ class Search {
     return static_cast<const SortedKeyIndex&>(keys);
   }
 
+  /// Leading columns alone, whose rows must come in an ordered dictionary's own order.
+  void lookup_ranks(const Table& keys, bool nulls_equal, bool as_result) {
+    const Engine engine = call_.engine().intermediate();
+    std::vector<std::pair<std::string, Column>> ranks;
+    const Mask unplaced = engine.ops.filled_mask(engine.context, keys.rows());
+    for (std::size_t c = 0; c < keys.schema.fields.size(); ++c) {
+      const Column values = keys.column(c);
+      ranks.emplace_back("", in_order_of(engine, values, index_.table.column(index_.on[c])));
+      if (nulls_equal) mark_unplaced(engine, values, ranks.back().second, unplaced);
+    }
+    run("lookup", Table::of(ranks), as_result, [&](const Batch& batch, std::size_t first_row) {
+      auto matches = sorted(*index_.ranked_keys).between(context(), {batch}, {batch}, nulls_equal);
+      if (!nulls_equal) return matches;
+      return matches->window(context(), 0, max_rows, unplaced.slice(first_row, batch.rows));
+    });
+  }
+
   void run(const std::string& operation, const Table& asked, bool as_result,
-           FunctionRef<std::unique_ptr<Matches>(const Batch&)> match) {
+           FunctionRef<std::unique_ptr<Matches>(const Batch&, std::size_t)> match) {
     const Engine engine = as_result ? call_.engine() : call_.engine().intermediate();
     IndexSink sink(engine);
     const std::size_t room = engine.context.results->available();
     std::atomic<std::uint64_t> rows = 0;
     for_each_batch(engine.intermediate(), asked, [&](const Batch& batch, std::size_t first_row) {
-      const auto matches = match(batch);
+      const auto matches = match(batch, first_row);
       if (const std::uint64_t least = rows += matches->size(); least > room / (2 * sizeof(RowId))) {
         throw MemoryError("the " + operation + " finds at least " + format_count(least) +
                           " rows, whose numbers alone need more than the " + format_bytes(room) +

@@ -58,3 +58,16 @@ def test_a_range_follows_the_order():
         with pytest.raises(rabbet.ValueError, match="not in it"):
             index.range("extreme")
     assert len(rabbet.Index(frame[:0], "level", kind="sorted").range("low")) == 0
+
+
+@pytest.mark.parametrize("nulls_equal", [False, True])
+def test_a_lookup_of_leading_columns_follows_the_order(nulls_equal):
+    ranks = ranked(3, 300, 3)
+    ranks = ranks.set_column(0, "k", ranks["k"].cast(pa.int8()))
+    table = named(ranks)
+    first = pa.DictionaryArray.from_arrays(ranks["k"].chunk(0), LEVELS, ordered=True)
+    plain = rabbet.Index(ranks, ["k", "level"], kind="sorted")
+    expected = plain.lookup([2, 7, None, 0], nulls_equal=nulls_equal)["row"]
+    for column, keys in [(ranks["k"], [2, 7, None, 0]), (first, ["high", "none", None, "low"])]:
+        index = rabbet.Index(table.set_column(0, "k", column), ["k", "level"], kind="sorted")
+        assert index.lookup(keys, nulls_equal=nulls_equal)["row"] == expected
