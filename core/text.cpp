@@ -34,7 +34,12 @@ std::string format_seconds(double seconds) {
   return seconds < 1 ? with_one_decimal(seconds * 1e3, "ms") : with_one_decimal(seconds, "s");
 }
 
-std::string quote(std::string_view name) { return '\'' + std::string(name) + '\''; }
+std::string quote(std::string_view name) {
+  std::string text = "'";
+  // A zero byte would end the message.
+  for (const char letter : name) text += letter == 0 ? "\\x00" : std::string(1, letter);
+  return text + '\'';
+}
 
 std::string format_table(const std::vector<std::vector<std::string>>& lines,
                          std::string_view alignments) {

@@ -1,5 +1,6 @@
 #include "core/arrow/schema.hpp"
 
+#include <algorithm>
 #include <memory>
 #include <string>
 
@@ -128,6 +129,12 @@ std::string full_metadata(const Field& field) {
   return encode_metadata(entries);
 }
 
+void check_name(const Field& field) {
+  if (field.name.find('\0') == std::string::npos) return;
+  throw ValueError("Arrow cannot pass on the name " + quote(field.name) +
+                   ", which has a NUL character; rename the column");
+}
+
 struct ExportedSchema {
   Field field;  ///< With its full metadata.
   ExportedChildren<ArrowSchema> children;
@@ -138,6 +145,7 @@ struct ExportedSchema {
 Field read_field(const ArrowSchema& schema) { return read_field(&schema, 0); }
 
 void export_field(const Field& field, ArrowSchema* out) {
+  check_name(field);
   const Type& type = *field.type;
   std::unique_ptr<ExportedSchema> state(
       new ExportedSchema{{field.name, field.type, field.nullable, full_metadata(field)},
@@ -156,7 +164,11 @@ void export_field(const Field& field, ArrowSchema* out) {
   out->private_data = state.release();
 }
 
-Field record_field(Schema schema) { return {"", make_type("+s", std::move(schema.fields)), false}; }
+Field record_field(Schema schema) {
+  // A stream's consumer asks for the schema later, and would get only a message.
+  std::ranges::for_each(schema.fields, check_name);
+  return {"", make_type("+s", std::move(schema.fields)), false};
+}
 
 void export_schema(const Schema& schema, ArrowSchema* out) {
   export_field(record_field(schema), out);

@@ -7,6 +7,7 @@
 #include "rabbet/device.hpp"
 #include "rabbet/distinct.hpp"
 #include "rabbet/error.hpp"
+#include "rabbet/flat.hpp"
 #include "rabbet/index.hpp"
 #include "rabbet/join.hpp"
 #include "rabbet/kernels.hpp"

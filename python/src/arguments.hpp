@@ -28,6 +28,10 @@ Enum as_choice(nb::handle value, std::string_view name) {
   return parse<Enum>(as_text(value, name));
 }
 
+/// The `threads` of the operation that this thread last began, which its conversions keep to as
+/// well.
+std::size_t call_threads();
+
 /// A Python object that any thread may copy and drop without the GIL, as callbacks need.
 std::shared_ptr<PyObject> share(nb::handle object);
 

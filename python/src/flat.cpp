@@ -1,93 +1,80 @@
-// Results as flat arrays with no validity bitmap, written into memory that NumPy owns.
+// NumPy's arrays as columns, and columns and row numbers as NumPy's arrays.
 
-#include <nanobind/ndarray.h>
+#include "rabbet/flat.hpp"
 
-#include <algorithm>
-#include <cstring>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string_view.h>
 
-#include "module.hpp"
+#include "arguments.hpp"
 #include "on_host.hpp"
 #include "rabbet/error.hpp"
-#include "rabbet/table.hpp"
 
 namespace rabbet::python {
 namespace {
 
-template <class... Element>
-using Flat = nb::ndarray<Element..., nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+using namespace nb::literals;
 
-/// Calls `visit(row, bit)` for each row of a chunk, with its bit in one of the chunk's bitmaps.
-template <class Visit>
-void each_bit(const Array& chunk, const void* bitmap, Visit visit) {
-  const auto* bytes = static_cast<const std::uint8_t*>(bitmap);
-  const std::size_t offset = chunk.offset;
-  for (std::size_t row = 0, rows = chunk.length; row < rows; ++row) {
-    visit(row, (bytes[(offset + row) / 8] >> ((offset + row) % 8) & 1) != 0);
+/// The memory of a one-dimensional array. Its format is not asked for, as `datetime64` has none.
+class Memory {
+ public:
+  Memory(nb::handle array, int flags) {
+    if (PyObject_GetBuffer(array.ptr(), &view_, flags) != 0) throw nb::python_error();
   }
-}
+  Memory(const Memory&) = delete;
+  Memory& operator=(const Memory&) = delete;
+  ~Memory() { PyBuffer_Release(&view_); }
 
-template <class Word>
-void copy_words(const Column& column, void* destination, Word missing) {
-  auto* out = static_cast<Word*>(destination);
-  for (const Array& chunk : column.chunks) {
-    if (chunk.length == 0) continue;
-    if (chunk.type->layout == Layout::bits) {
-      each_bit(chunk, chunk.buffers[1], [out](std::size_t row, bool bit) { out[row] = bit; });
-    } else {
-      std::memcpy(out, chunk.values<Word>().data(), chunk.length * sizeof(Word));
+  Strided strided(std::size_t length, int width) const {
+    if (view_.ndim != 1 || std::size_t(view_.shape[0]) != length || view_.itemsize != width) {
+      throw ValueError("an array does not have the shape or the type that it declares");
     }
-    if (chunk.buffers[0] != nullptr) {
-      each_bit(chunk, chunk.buffers[0], [out, missing](std::size_t row, bool valid) {
-        const auto keep = static_cast<Word>(-Word{valid});  // NULLs are scattered, so no branch.
-        out[row] = (out[row] & keep) | (missing & ~keep);
-      });
-    }
-    out += chunk.length;
+    return {view_.buf, view_.strides[0]};
   }
-}
 
-void require(bool fits) {
-  if (!fits) throw TypeError("the array to fill does not match the column");
-}
+  template <class T>
+  std::span<T> span() const {
+    return {static_cast<T*>(view_.buf), static_cast<std::size_t>(view_.len) / sizeof(T)};
+  }
 
-bool is_flat(const Type& type) {
-  return type.layout == Layout::fixed || type.layout == Layout::bits;
-}
+ private:
+  Py_buffer view_{};
+};
 
-/// Copies fixed-width values, or booleans as bytes. A NULL gets the bit pattern `missing`.
-void copy_values(const Column& source, const Flat<>& out, std::uint64_t missing) {
-  const Column column = on_host(source);
-  const std::size_t width = column.type->layout == Layout::bits ? 1 : column.type->width;
-  require(is_flat(*column.type) && out.itemsize() == width && out.size() == column.rows());
+Column read_flat(nb::handle values, std::string_view format, nb::handle nulls,
+                 std::optional<std::uint64_t> missing) {
+  FlatArray flat{.type = make_type(format), .length = nb::len(values), .missing = missing};
+  const Memory memory(values, PyBUF_STRIDES);
+  flat.values = memory.strided(flat.length, std::max(flat.type->width, 1));
+  std::optional<Memory> flags;
+  if (!nulls.is_none()) flat.nulls = flags.emplace(nulls, PyBUF_STRIDES).strided(flat.length, 1);
+  const Owner owner = share(values);
   const GilReleased others_run;
-  switch (width) {
-    case 1: return copy_words<std::uint8_t>(column, out.data(), missing);
-    case 2: return copy_words<std::uint16_t>(column, out.data(), missing);
-    case 4: return copy_words<std::uint32_t>(column, out.data(), missing);
-    case 8: return copy_words<std::uint64_t>(column, out.data(), missing);
-    default: require(false);
-  }
+  return from_flat(flat, owner, call_threads());
 }
 
-void copy_nulls(const Column& source, const Flat<bool>& mask) {
-  const Column column = on_host(source);
-  require(is_flat(*column.type) && mask.size() == column.rows());
+void copy_values(const Column& column, nb::handle out, std::uint64_t missing) {
+  const Memory memory(out, PyBUF_CONTIG);
   const GilReleased others_run;
-  bool* out = mask.data();
-  for (const Array& chunk : column.chunks) {
-    if (chunk.length == 0) continue;
-    if (chunk.buffers[0] == nullptr) {
-      std::fill_n(out, chunk.length, false);
-    } else {
-      each_bit(chunk, chunk.buffers[0], [out](std::size_t row, bool valid) { out[row] = !valid; });
-    }
-    out += chunk.length;
-  }
+  to_flat(on_host(column), memory.span<std::byte>(), missing, call_threads());
+}
+
+void copy_nulls(const Column& column, nb::handle out) {
+  const Memory memory(out, PyBUF_CONTIG);
+  const GilReleased others_run;
+  nulls_to_flat(on_host(column), memory.span<bool>(), call_threads());
+}
+
+void copy_rows(const Buffer<RowId>& rows, nb::handle out) {
+  const Memory memory(out, PyBUF_CONTIG);
+  const GilReleased others_run;
+  rows_to_flat(copy_to(Location::host, rows), memory.span<std::int64_t>(), call_threads());
 }
 
 void bind_flat(nb::module_& module) {
+  module.def("read_flat", read_flat, "values"_a, "format"_a, "nulls"_a.none(), "missing"_a.none());
   module.def("copy_values", copy_values);
   module.def("copy_nulls", copy_nulls);
+  module.def("copy_rows", copy_rows);
 }
 
 const Area area(bind_flat);

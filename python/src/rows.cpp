@@ -1,12 +1,9 @@
-// Row numbers, as an Arrow column or as a signed NumPy array.
-
-#include <nanobind/ndarray.h>
+// Row numbers as an Arrow column.
 
 #include <algorithm>
 
 #include "module.hpp"
 #include "rabbet/device.hpp"
-#include "rabbet/error.hpp"
 #include "rabbet/table.hpp"
 
 namespace rabbet::python {
@@ -37,21 +34,10 @@ Column to_column(const Rows& anywhere, bool may_miss) {
   return array;
 }
 
-/// `no_row` becomes -1.
-void copy_to(const Rows& rows,
-             const nb::ndarray<std::int64_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>& out) {
-  if (out.size() != rows.size()) throw ValueError("the array to fill does not match the rows");
-  const GilReleased others_run;
-  static_assert(RowId(no_row + 1) == 0);
-  std::ranges::transform(rabbet::copy_to(Location::host, rows), out.data(),
-                         [](RowId row) { return std::int64_t{row + 1} - 1; });
-}
-
 void bind_rows(nb::module_& module) {
   nb::class_<Rows>(module, "Rows")
       .def("__len__", &Rows::size)
-      .def("to_column", to_column, WithoutGil())
-      .def("copy_to", copy_to);
+      .def("to_column", to_column, WithoutGil());
 }
 
 const Area area(bind_rows);

@@ -18,6 +18,7 @@ struct SharedBudget {
 };
 
 unsigned long main_thread = 0;
+thread_local std::size_t latest_threads = 0;
 
 bool is_auto(nb::handle value) { return value.equal(nb::str("auto")); }
 
@@ -127,6 +128,7 @@ RunOptions run_options(const nb::dict& given, const nb::tuple& profiles) {
     const Keyword& keyword = find_keyword(as_text(name, "an option's name"));
     if (!value.is_none()) keyword.set(options, value, keyword.name);
   }
+  latest_threads = options.resources.threads;
   if (profiles.size() != 0) {
     options.resources.on_plan = [lists = share(profiles)](const Plan& executed) {
       if (!nb::is_alive()) return;
@@ -158,4 +160,7 @@ void bind_run_options(nb::module_& module) {
 const Area area(bind_run_options);
 
 }  // namespace
+
+std::size_t call_threads() { return latest_threads; }
+
 }  // namespace rabbet::python

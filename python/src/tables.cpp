@@ -21,8 +21,9 @@ using namespace nb::literals;
 using Positions = std::vector<std::size_t>;
 
 /// pyarrow's `is_cpu` is the only sign, short of asking, that a host export would fail or copy.
+/// The class is asked first, since Polars takes microseconds to say that an object lacks a name.
 bool prefers_device_export(nb::handle producer) {
-  return nb::hasattr(producer, "__arrow_c_device_array__") &&
+  return nb::hasattr(producer.attr("__class__"), "__arrow_c_device_array__") &&
          (nb::getattr(producer, "is_cpu", nb::none()).is(nb::bool_(false)) ||
           !(nb::hasattr(producer, "__arrow_c_stream__") ||
             nb::hasattr(producer, "__arrow_c_array__")));
@@ -167,12 +168,26 @@ bool has_nulls(const Column& column) {
   });
 }
 
+/// Arrow's format string; empty for a type that this does not describe in full.
+std::string plain_format(const Column& column) {
+  const Type& type = *column.type;
+  return type.children.empty() && type.extension.empty() ? type.format : "";
+}
+
+bool has_nested(const Table& table) {
+  return std::ranges::any_of(table.schema.fields, [](const Field& field) {
+    const Type& type = *field.type;
+    return !(type.id == TypeId::dictionary ? *type.children[0].type : type).children.empty();
+  });
+}
+
 void bind_tables(nb::module_& module) {
   nb::class_<Column>(module, "Column")
       .def("__arrow_c_stream__", stream_capsule<Column, export_column>,
            "requested_schema"_a = nb::none())
       .def("__len__", &Column::rows)
       .def_prop_ro("type", [](const Column& column) { return to_string(*column.type); })
+      .def_prop_ro("format", plain_format)
       .def("has_nulls", has_nulls);
   nb::class_<Table>(module, "Table")
       .def("__arrow_c_stream__", stream_capsule<Table, export_table>,
@@ -183,6 +198,7 @@ void bind_tables(nb::module_& module) {
                    [](const Table& table) { return location_of(table) == Location::host; })
       .def("__len__", &Table::rows)
       .def_prop_ro("names", names_of)
+      .def("has_nested", has_nested)
       .def("position",
            [](const Table& table, const std::string& name) { return table.schema.position(name); })
       .def("column", [](const Table& table, std::size_t at) { return table.column(at); })

@@ -1,6 +1,7 @@
 import builtins
 import pickle
 
+import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
@@ -127,3 +128,27 @@ def test_a_lookup_too_large_to_hold_is_refused_with_its_size():
     keys = [7] * 10_000
     with pytest.raises(rabbet.MemoryError, match=r"at least [\d,]+ rows"):
         rabbet.Index(keys).lookup(keys, memory_limit="16MiB")
+
+
+@pytest.mark.parametrize("make", [pa.table, pl.DataFrame, lambda data: pa.table(data).to_reader()])
+def test_a_name_with_a_nul_is_never_cut(make):
+    with pytest.raises(rabbet.ValueError, match=r"NUL.*a\\x00b"):
+        rabbet.distinct(make({"k": [1], "a\0b": [2]}))
+
+
+def test_a_name_with_a_nul_is_kept_or_refused_on_the_way_out():
+    frame, keys = pd.DataFrame({"k": [1], "a\0b": [2]}), pa.table({"k": [1]})
+    assert rabbet.join(frame, keys, "k").columns.tolist() == ["k", "a\0b"]
+    assert rabbet.join(pa.table(frame), keys, "k", select="k") == keys
+    nested = pa.array([[{"a\0b": 2}]])
+    for call in (
+        lambda: rabbet.join(keys, frame, "k"),
+        lambda: rabbet.join(pl.DataFrame(keys), frame, "k"),
+        lambda: rabbet.join_batches(frame, keys, "k").read_all(),
+        lambda: rabbet.join(keys, keys.append_column("v", nested), "k"),
+        lambda: rabbet.join(keys, {"k": [1], "v": nested}, "k"),
+    ):
+        with pytest.raises(rabbet.ValueError, match=r"a\\x00b"):
+            call()
+    with pytest.raises(rabbet.KeyError, match=r"'a\\x00c'; it has"):
+        rabbet.distinct(frame, "a\0c")

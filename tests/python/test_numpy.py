@@ -201,3 +201,21 @@ def test_numpy_booleans_are_flags():
 def test_a_union_masks_the_nulls_of_a_long_stream():
     stream = pa.table({"k": pa.array([2, None] * 500_000)}).to_reader(max_chunksize=10_000)
     assert rabbet.union(np.array([1]), stream, memory_limit="8MiB").tolist() == [1, 2, None]
+
+
+@pytest.mark.parametrize("threads", [1, None])
+@pytest.mark.parametrize("dtype", ["?", "i1", "f2", "u4", "f4", "i8", "f8", "M8[us]"])
+def test_long_arrays_go_in_and_out_whole(dtype, threads):
+    rng = np.random.default_rng(0)
+    records = np.zeros(300_007, [("pad", "u1"), ("value", dtype), ("null", "?")])
+    records["value"] = rng.integers(0, 2 if dtype == "?" else 100, len(records))
+    records["null"][200_001:] = rng.random(100_006) < 0.3
+    # Unaligned, strided, backwards and repeated values, the second with no NULL for a long way.
+    for rows in (records, records[::-3], np.broadcast_to(records[:1], 70_001), records[:0]):
+        masked = np.ma.MaskedArray(rows["value"], rows["null"])
+        tail = pa.array(rows["value"].copy(), mask=rows["null"].copy())[3:]
+        result = rabbet.union(masked, tail, all=True, threads=threads)
+        expected = np.ma.concatenate([masked, masked[3:]])
+        assert result.dtype == dtype
+        assert np.array_equal(result.mask, np.ma.getmaskarray(expected))
+        assert np.array_equal(result.compressed(), expected.compressed())

@@ -33,6 +33,16 @@ KEYS = {
     "zoned": pd.Series(DAYS.as_unit("ns").tz_localize("Asia/Tokyo")),
     "timedelta": pd.Series(DAYS - DAYS[0]),
     "period": pd.Series(DAYS.to_period("M")),
+    "interval": pd.Series(pd.arrays.IntervalArray.from_tuples([(-0.5, 1), None, (0, np.inf)])),
+    "interval of float32": pd.Series(
+        pd.IntervalIndex.from_breaks(np.float32([-5000, 0, 1, 2]), "left")
+    ),
+    "interval of times": pd.Series(pd.interval_range(DAYS[0].tz_localize("Asia/Tokyo"), periods=3)),
+    "interval of spans": pd.Series(pd.interval_range(pd.Timedelta(-1), periods=3, freq="ns")),
+    "object intervals": pd.Series([pd.Interval(0, 1), None, pd.Interval(0, 2)], dtype=object),
+    "binned": pd.cut(pd.Series([1, None, 9]), 3),
+    "binned days": pd.cut(pd.Series(DAYS), 2),
+    "category of periods": pd.Series(DAYS.to_period("M"), dtype="category"),
     "int16[pyarrow]": pd.Series([1, None, 3], dtype="int16[pyarrow]"),
     "date32[pyarrow]": pd.Series(DAYS.date, dtype="date32[pyarrow]"),
 }
@@ -41,8 +51,6 @@ PAYLOADS = {
     "bool": pd.Series([True, False, True]),
     "complex": pd.Series([1j, 2, 3]),
     "mixed objects": pd.Series([{"a": 1}, "b", (1, 2)]),
-    "interval": pd.Series(pd.interval_range(0.0, 3.0)),
-    "binned": pd.cut(pd.Series([1, 5, 9]), 3),
     "sparse": pd.Series([0.0, np.nan, 2.0], dtype="Sparse[float]"),
     "list[pyarrow]": pd.Series([[1], None, []], dtype=pd.ArrowDtype(pa.list_(pa.int8()))),
     "dictionary[pyarrow]": pd.Series(
@@ -267,3 +275,68 @@ def test_durations_as_objects_keep_their_nanoseconds():
 def test_objects_that_arrow_would_make_equal_are_refused(values):
     with pytest.raises(rabbet.TypeError, match="cannot be converted"):
         rabbet.distinct(pd.Series(values, dtype=object))
+
+
+def test_bins_join_and_group_by_value():
+    ages = pd.DataFrame({"bin": pd.cut([70, 5, 30, 8, 200], [0, 9, 65, 120]), "n": range(5)})
+    # Other categories, in another order, with ends of another dtype, and overlapping.
+    bins = pd.IntervalIndex.from_tuples([(65.0, 120.0), (0.0, 9.0), (0.0, 9.5)])
+    for column in (pd.Categorical.from_codes([0, 1, 2], bins), bins, bins.astype(object)):
+        names = pd.DataFrame({"bin": column, "name": ["old", "young", "other"]})
+        inner = rabbet.join(ages, names, "bin", order="left")
+        assert inner["name"].tolist() == ["old", "young", "young"]
+        assert_series_equal(inner["bin"], ages["bin"][[0, 1, 3]].reset_index(drop=True))
+        full = rabbet.join(ages[:2], names, "bin", how="full", order="left")
+        assert full["bin"].tolist() == bins.tolist()
+    groups = rabbet.aggregate(ages[:4], "bin", {"n": ("n", "sum")})
+    assert_frame_equal(
+        groups, ages[:4].groupby("bin", sort=False, observed=True).sum().reset_index()
+    )
+    assert rabbet.Index(ages, "bin").lookup(pd.Interval(0, 9))["n"].tolist() == [1, 3]
+    streamed = rabbet.distinct(ages[:2], "bin", batch_rows=9).read_all()
+    assert streamed["bin"].to_pylist() == ages["bin"][:2].tolist()
+
+
+def test_intervals_compare_exactly_and_in_order():
+    ends = [-(2**62) - 1, -2049, -2048, -1, 0, 2047, 2**53, 2**53 + 1, 2**63 - 1]
+    whole = pd.DataFrame({"k": pd.IntervalIndex.from_breaks(ends)})
+    assert_frame_equal(rabbet.top_k(whole[::-1], "k", 9), whole)
+    rounded = pd.DataFrame({"k": pd.IntervalIndex.from_tuples([(2047.0, 2.0**53), (2.0**53,) * 2])})
+    assert rabbet.join(whole, rounded, "k")["k"].tolist() == [pd.Interval(2047, 2**53)]
+    with pytest.raises(rabbet.TypeError, match="no dtype holds"):
+        rabbet.union(whole, pd.DataFrame({"k": [pd.Interval(0.5, 1)]}))
+    for other in ([pd.Interval(-1, 0, "left")], [bytes(32)], pd.interval_range(DAYS[0], periods=1)):
+        with pytest.raises(rabbet.TypeError, match="'k'"):
+            rabbet.join(whole, pd.DataFrame({"k": other}), "k")
+
+
+@pytest.mark.parametrize(
+    ("value", "dtype"),
+    [
+        (["a", None, "a text too long to lie in its view"], None),
+        (b"\0", None),
+        ({"a": "x", "b": [[b"y"]]}, None),
+        ([{"a": "x"}], None),
+        (["a"], pl.List(pl.Categorical)),
+        (["a"], pl.List(pl.Enum(["b", "a"]))),
+        (["a"], pl.Array(pl.String, 1)),
+    ],
+)
+def test_polars_text_at_any_depth_works_in_pandas(value, dtype):
+    right = pl.DataFrame({"k": [2], "v": pl.Series([value], dtype=dtype)})
+    result = rabbet.join(pd.DataFrame({"k": [1, 2]}), right, "k", how="left", order="left")
+    assert result.iloc[[1]]["v"].tolist() == [value]
+    assert len(result.to_dict("records")) == len(repr(result).splitlines()) - 1 == 2
+
+
+@pytest.mark.parametrize("dtype", ["f2", "f4", "f8"])
+def test_every_nan_and_nothing_else_is_null(dtype):
+    values = np.array([np.inf, -np.inf, np.nan, -np.nan, np.nan, 0, np.finfo(dtype).max], dtype)
+    values.view(f"u{values.itemsize}")[4] += 1
+    assert rabbet.isin(pd.Series(values), values).tolist() == (~np.isnan(values)).tolist()
+
+
+def test_results_do_not_share_their_labels():
+    frame = pd.DataFrame({"k": [1]})
+    rabbet.distinct(frame).columns.name = "changed"
+    assert rabbet.distinct(frame).columns.name is None

@@ -58,7 +58,8 @@ class ArrowData(Source):
     def convert(
         self, positions: Sequence[int], compared: Collection[str], target: Source
     ) -> _core.Table:
-        return self._whole().select(list(positions))
+        table = self._whole()
+        return table if len(positions) == len(self.names) else table.select(positions)
 
     def detach(self) -> None:
         self._rows = _core.blank(self.names, 0)

@@ -18,7 +18,7 @@ def as_table(data: Any, role: str) -> Source:
     """Wraps a table. Errors call it `role`."""
     open_source = _opener(data.__class__)
     source = None if open_source is None else open_source(data)
-    if source is None or source.is_array or isinstance(data, list | tuple):
+    if source is None or source.is_array or isinstance(data, (list, tuple)):
         raise _errors.TypeError(
             f"{role} must be a pyarrow, Polars or pandas table, an Arrow stream or a dict of "
             f"arrays, not {_describe(data)}"
@@ -45,13 +45,14 @@ def as_pair(wrap: Callable[[Any, str], Source], **inputs: Any) -> tuple[Source, 
             f"{first_role} and {second_role} are one stream, which can be read only once; make it "
             "a table first"
         )
-    if _is_duckdb(first) and _is_duckdb(second):
+    if _is_duckdb(first.__class__) and _is_duckdb(second.__class__):
         source.row_count()  # Reads it all, since a connection has one open result at a time.
     return source, wrap(second, second_role)
 
 
-def _is_duckdb(data: object) -> bool:
-    return type(data).__module__.partition(".")[0] in ("duckdb", "_duckdb")
+@lru_cache(maxsize=256)
+def _is_duckdb(kind: type) -> bool:
+    return kind.__module__.partition(".")[0] in ("duckdb", "_duckdb")
 
 
 def is_keys(data: Any) -> bool:
@@ -152,7 +153,7 @@ class _Columns(Source):
         self, positions: Sequence[int], compared: Collection[str], target: Source
     ) -> _core.Table:
         sources = [self._column(at) for at in positions]
-        columns = [source.convert([0], source.names, self).column(0) for source in sources]
+        columns = [source.convert([0], compared, self).column(0) for source in sources]
         return _core.table_of([self.names[at] for at in positions], columns)
 
     def unshared(self, target: Source) -> Sequence[int]:

@@ -1,6 +1,7 @@
 """Conversions between NumPy arrays and Arrow, which avoid copies where the layouts agree."""
 
 import datetime
+import sys
 from collections.abc import Collection
 from typing import Any
 
@@ -12,48 +13,97 @@ from rabbet import _core, _errors
 from rabbet._sources.source import unconvertible
 
 _ARROW_UNITS = ("s", "ms", "us", "ns")
+# The dtypes that lie in memory as Arrow's types do, by Arrow's format strings. Booleans nearly do.
+_FLAT: dict[str, np.dtype[Any]] = {
+    format: np.dtype(name)
+    for format, name in [
+        *zip("bcCsSiIlLefg", "? i1 u1 i2 u2 i4 u4 i8 u8 f2 f4 f8".split(), strict=True),  # noqa: SIM905
+        *((f"ts{unit[0]}:", f"M8[{unit}]") for unit in _ARROW_UNITS),
+        *((f"tD{unit[0]}", f"m8[{unit}]") for unit in _ARROW_UNITS),
+    ]
+}
+_FORMATS = {dtype: format for format, dtype in _FLAT.items()}
+# The bits that stand for NULL in each: NaN, NaT, -1 or 0.
+_MISSING = {
+    dtype: int.from_bytes(
+        np.array(
+            {"f": np.nan, "m": "NaT", "M": "NaT", "i": -1}.get(dtype.kind, 0), dtype
+        ).tobytes(),
+        sys.byteorder,
+    )
+    for dtype in _FORMATS
+}
 
 
-def to_arrow(values: NDArray[Any], name: str, nulls: NDArray[np.bool_] | None = None) -> Any:
-    """A pyarrow array that is NULL where `nulls` is set, and for NaT. NaN stays a value."""
+def is_flat(dtype: object) -> bool:
+    return dtype in _FORMATS
+
+
+def view(
+    values: NDArray[Any], nulls: NDArray[np.bool_] | None = None, *, has_missing: bool = False
+) -> _core.Column:
+    """Values of a flat dtype, copied only if need be. With `has_missing`, NaN or NaT is NULL,
+    and so is -1, as among the codes of a categorical."""
+    dtype = values.dtype
+    return _core.read_flat(values, _FORMATS[dtype], nulls, _MISSING[dtype] if has_missing else None)
+
+
+def view_zoned(instants: NDArray[Any], zone: str) -> _core.Column:
+    """`datetime64` values in UTC as timestamps of a zone, with NaT as NULL."""
+    dtype = instants.dtype
+    return _core.read_flat(instants, _FORMATS[dtype] + zone, None, _MISSING[dtype])
+
+
+def to_column(
+    values: NDArray[Any],
+    name: str,
+    nulls: NDArray[np.bool_] | None = None,
+    *,
+    nan_is_null: bool = False,
+) -> _core.Column:
+    """A column that is NULL where `nulls` is set, and for NaT."""
     kind = values.dtype.kind
     if kind in "OT":
         objects = values.astype(object, copy=False)
         if nulls is not None:
             objects = np.where(nulls, np.array(None), objects)
-        return objects_to_arrow(objects, name, nan_is_null=True)
-    values = np.require(values, values.dtype.newbyteorder("="), ["C", "A"])
+        return objects_to_column(objects, name, nan_is_null=True)
+    if not values.dtype.isnative:
+        values = values.astype(values.dtype.newbyteorder("="))
     if kind in "SU":
-        return _text_to_arrow(values, name, nulls)
-    if kind in "mM":
+        return _core.read_column(_text_to_arrow(np.require(values, None, ["C", "A"]), name, nulls))
+    if values.dtype not in _FORMATS:
+        if kind not in "mM":
+            raise unconvertible(name, f"NumPy's {values.dtype}")
         nulls = np.isnat(values) if nulls is None else nulls | np.isnat(values)
         values = _in_arrow_unit(values, name, nulls)
         if values.dtype == "datetime64[D]":
-            return pa.array(values, mask=nulls)
-    elif kind not in "biuf" or values.itemsize > 8:
-        raise unconvertible(name, f"NumPy's {values.dtype}")
-    return view_as_arrow(values, nulls)
+            return _core.read_flat(values.view(np.int64).astype(np.int32), "tdD", nulls, None)
+    return view(values, nulls, has_missing=kind in "mM" or (kind == "f" and nan_is_null))
 
 
-def view_as_arrow(values: NDArray[Any], nulls: NDArray[np.bool_] | None = None) -> Any:
-    """Contiguous fixed-width values as they stand; only booleans are copied."""
-    data = np.packbits(values, bitorder="little") if values.dtype == bool else values.view("u1")
-    buffers = [_validity(nulls), pa.py_buffer(data)]
-    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
-
-
-def objects_to_arrow(objects: Collection[Any], name: str, *, nan_is_null: bool) -> Any:
+def objects_to_column(objects: Collection[Any], name: str, *, nan_is_null: bool) -> _core.Column:
     """Python objects of one kind, as the Arrow type that holds them."""
     for kind in (np.datetime64, np.timedelta64):
         # pyarrow takes these in only some units, and never mixed.
         if len(objects) > 0 and all(isinstance(value, kind) for value in objects):
-            return to_arrow(np.array(list(objects)), name)
+            return to_column(np.array(list(objects)), name)
+    return _core.read_column(_objects_to_arrow(objects, name, nan_is_null))
+
+
+def _objects_to_arrow(objects: Collection[Any], name: str, nan_is_null: bool) -> Any:
     try:
         try:
             array = pa.array(objects, from_pandas=nan_is_null)
         except OverflowError:
             array = pa.array(objects, pa.uint64(), from_pandas=nan_is_null)
     except (pa.ArrowException, OverflowError, TypeError, ValueError) as cause:
+        # Only a program that has imported pandas can hold its intervals.
+        if "pandas" in sys.modules:
+            from rabbet._sources import intervals
+
+            if (array := intervals.from_objects(objects)) is not None:
+                return array
         raise unconvertible(name, cause) from None
     if pa.types.is_temporal(array.type) or pa.types.is_binary(array.type):
         # pyarrow would coerce these mixtures, and make unequal values equal.
@@ -124,25 +174,15 @@ def _text_to_arrow(values: NDArray[Any], name: str, nulls: NDArray[np.bool_] | N
     return pa.Array.from_buffers(kind, len(values), buffers)
 
 
-def flat_dtype(arrow_type: Any) -> np.dtype[Any] | None:
-    """The dtype that `to_numpy` can give a column of this type, if there is one."""
-    types = pa.types
-    if types.is_timestamp(arrow_type):
-        return np.dtype(f"datetime64[{arrow_type.unit}]")
-    if types.is_duration(arrow_type):
-        return np.dtype(f"timedelta64[{arrow_type.unit}]")
-    if types.is_integer(arrow_type) or types.is_floating(arrow_type) or arrow_type == pa.bool_():
-        dtype: np.dtype[Any] = np.dtype(arrow_type.to_pandas_dtype())
-        return dtype
-    return None
+def flat_dtype(column: _core.Column) -> np.dtype[Any] | None:
+    """The dtype that `to_numpy` can give the column, if there is one. A zone is left out."""
+    return _FLAT.get(column.format[:4])
 
 
 def to_numpy(column: _core.Column, dtype: np.dtype[Any]) -> NDArray[Any]:
     """A writable copy, with NaN, NaT, -1 or 0 for NULL."""
-    missing = {"f": np.nan, "m": "NaT", "M": "NaT", "i": -1}.get(dtype.kind, 0)
-    words = f"u{dtype.itemsize}"
     values = np.empty(len(column), dtype)
-    _core.copy_values(column, values.view(words), int(np.array(missing, dtype).view(words)))
+    _core.copy_values(column, values, _MISSING[dtype])
     return values
 
 
@@ -163,5 +203,5 @@ def null_mask(column: _core.Column) -> NDArray[np.bool_]:
 def signed_rows(rows: _core.Rows) -> NDArray[np.int64]:
     """Row numbers, with -1 for a missing partner."""
     values = np.empty(len(rows), np.int64)
-    rows.copy_to(values)
+    _core.copy_rows(rows, values)
     return values

@@ -36,15 +36,15 @@ def from_dlpack(data: Any) -> Any:
         raise _errors.TypeError(f"cannot read this {type(data).__name__}: {cause}") from None
 
 
-def _holding(arrow_type: Any, dtype: np.dtype[Any]) -> np.dtype[Any]:
-    """A dtype like this one that holds every value of an Arrow type."""
+def _holding(column: _core.Column, dtype: np.dtype[Any]) -> np.dtype[Any]:
+    """A dtype like this one that holds every value of the column's type."""
     if dtype.kind in "OT":
         return dtype
     if dtype.kind in "SU":
         return np.dtype(dtype.kind)  # As wide as the values need.
-    if pa.types.is_date(arrow_type):
+    if column.format.startswith("td"):
         return np.dtype("datetime64[D]")
-    flat = ndarrays.flat_dtype(arrow_type)
+    flat = ndarrays.flat_dtype(column)
     return np.dtype(object) if flat is None else flat
 
 
@@ -59,20 +59,21 @@ class NumpyArray(Source):
                 f"dtype {values.dtype}; give a list or dict of its columns"
             )
         self._values = values
-        self._masked = isinstance(values, np.ma.MaskedArray)
+        # The first test spares most programs the import of `numpy.ma`.
+        self._masked = type(values) is not np.ndarray and isinstance(values, np.ma.MaskedArray)
         self.names = ["key"]
 
     def row_count(self) -> int:
         return len(self._values)
 
-    def to_arrow(self) -> Any:
+    def to_column(self) -> _core.Column:
         nulls = np.ma.getmaskarray(self._values) if self._masked else None
-        return ndarrays.to_arrow(np.asarray(self._values), self.names[0], nulls)
+        return ndarrays.to_column(np.asarray(self._values), self.names[0], nulls)
 
     def convert(
         self, positions: Sequence[int], compared: Collection[str], target: Source
     ) -> _core.Table:
-        return _core.table_of(self.names, [_core.read_column(self.to_arrow())])
+        return _core.table_of(self.names, [self.to_column()])
 
     def unshared(self, target: Source) -> Sequence[int]:
         return [0]
@@ -82,21 +83,22 @@ class NumpyArray(Source):
 
     def array(self, table: _core.Table, origin: Origin) -> Any:
         column = table.column(0)
-        chunked = pa.chunked_array(column)
         dtype = self._values.dtype
         masked = self._masked
         # The other input of a union may need a wider dtype, and may bring NULLs.
         if other := origin.merged_with and origin.merged_with.source:
-            dtype = _holding(chunked.type, dtype)
+            dtype = _holding(column, dtype)
             masked |= isinstance(other, NumpyArray) and other._masked
-            masked |= dtype.kind not in "OmM" and chunked.null_count > 0
-        flat = ndarrays.flat_dtype(chunked.type)
+            masked |= dtype.kind not in "OmM" and column.has_nulls()
+        flat = ndarrays.flat_dtype(column)
         if flat is None or dtype.kind == "O":
             values = ndarrays.to_objects(column)
         else:
             values = ndarrays.to_numpy(column, flat)
         values = values.astype(dtype if dtype.isnative else dtype.newbyteorder(), copy=False)
-        return np.ma.MaskedArray(values, chunked.is_null().to_numpy()) if masked else values
+        if not masked:
+            return values
+        return np.ma.MaskedArray(values, pa.chunked_array(column).is_null().to_numpy())
 
     def mask(self, column: _core.Column, may_miss: bool = False) -> Any:
         values = ndarrays.to_numpy(column, np.dtype(bool))
@@ -113,8 +115,8 @@ class Values(NumpyArray):
         self._values = list(values)
         self.names = ["key"]
 
-    def to_arrow(self) -> Any:
-        return ndarrays.objects_to_arrow(self._values, self.names[0], nan_is_null=False)
+    def to_column(self) -> _core.Column:
+        return ndarrays.objects_to_column(self._values, self.names[0], nan_is_null=False)
 
     def unshared(self, target: Source) -> Sequence[int]:
         return ()

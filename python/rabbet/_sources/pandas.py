@@ -1,6 +1,7 @@
 """pandas' frames, series, indexes and arrays."""
 
 from collections.abc import Callable, Collection, Hashable, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,9 @@ import pandas as pd
 from rabbet import _core, _errors
 from rabbet._sources import ndarrays, pandas_columns
 from rabbet._sources.source import Origin, Source, name_of
+
+# pandas 3 has a way to make a frame of arrays as they are, in a fraction of its constructor's time.
+_from_blocks = getattr(getattr(pd.api, "internals", None), "create_dataframe_from_blocks", None)
 
 
 def opener(kind: type) -> Callable[[Any], Source] | None:
@@ -32,15 +36,24 @@ def labelled_columns(frame: Any) -> list[tuple[Hashable, Any]]:
 class _Pandas(Source):
     keeps_dtypes = True
     holds_objects = True
+    labels: list[Hashable]
 
     def __init__(self, data: Any) -> None:
         self._data = data
         if isinstance(data, pd.MultiIndex):
             data = data.to_frame(index=False)
         self.is_array = not isinstance(data, pd.DataFrame)
-        labelled = [("key", data)] if self.is_array else labelled_columns(data)
-        self.labels = [label for label, _ in labelled]
-        self.columns = [column for _, column in labelled]
+        if self.is_array:
+            self.labels, self.columns = ["key"], [data]
+        elif data.index.names == [None]:
+            # The public ways make a series of each column, which costs more than a small join.
+            self.labels, self.columns = data.columns.tolist(), list(data._iter_column_arrays())
+        else:
+            labelled = labelled_columns(data)
+            self.labels, self.columns = (
+                [each for each, _ in labelled],
+                [each for _, each in labelled],
+            )
         self.names = [name_of(label) for label in self.labels]
 
     def row_count(self) -> int:
@@ -49,18 +62,16 @@ class _Pandas(Source):
     def convert(
         self, positions: Sequence[int], compared: Collection[str], target: Source
     ) -> _core.Table:
-        arrays = [self._to_arrow(at, self.names[at] in compared, target) for at in positions]
-        return _core.table_of(
-            [self.names[at] for at in positions], [_core.read_column(array) for array in arrays]
-        )
+        columns = [self._to_column(at, self.names[at] in compared, target) for at in positions]
+        return _core.table_of([self.names[at] for at in positions], columns)
 
-    def _to_arrow(self, position: int, compared: bool, target: Source) -> Any:
+    def _to_column(self, position: int, compared: bool, target: Source) -> _core.Column:
         column, name = self.columns[position], self.names[position]
         if not compared and isinstance(target, _Pandas):
             array, restore = pandas_columns.carry(column, name)
         else:
             try:
-                return pandas_columns.to_arrow(column, name)
+                return pandas_columns.to_column(column, name, compared)
             except _errors.TypeError:
                 if compared or not target.holds_objects:
                     raise
@@ -78,17 +89,17 @@ class _Pandas(Source):
         return [
             position
             for position, column in enumerate(self.columns)
-            if not (copies and (isinstance(column.dtype, np.dtype) or position in self.restorers))
+            if not (copies and (pandas_columns.is_copied(column) or position in self.restorers))
         ]
 
     def detach(self) -> None:
         none = np.empty(0, np.intp)
         self.columns = [
-            column.copy(deep=True) if at in self.restorers else column.take(none)
+            pandas_columns.values_of(column).copy() if at in self.restorers else column.take(none)
             for at, column in enumerate(self.columns)
         ]
         for at in self.restorers:
-            self._to_arrow(at, False, self)
+            self._to_column(at, False, self)
         data = self._data
         if isinstance(data, pd.Series | pd.DataFrame):
             name = data.name if self.is_array else None
@@ -97,14 +108,15 @@ class _Pandas(Source):
             self._data = self.columns[0]
 
     def table(self, table: _core.Table, origins: Sequence[Origin]) -> Any:
-        values = {at: _restore(table.column(at), origin) for at, origin in enumerate(origins)}
-        frame = pd.DataFrame(values, index=pd.RangeIndex(len(table)), copy=False)
-        frame.columns = pd.Index([_label(*each) for each in zip(table.names, origins, strict=True)])
-        return frame
+        arrays = [_restore(table.column(at), origin) for at, origin in enumerate(origins)]
+        labels = tuple(map(_label, table.names, origins))
+        # Equal labels of other types, such as 1 and True, would be one key of the cache.
+        is_text = set(map(type, labels)) == {str}
+        columns = _text_index(labels).view() if is_text else pd.Index(list(labels))
+        return _frame(arrays, pd.RangeIndex(len(table)), columns)
 
     def array(self, table: _core.Table, origin: Origin) -> Any:
-        values = _restore(table.column(0), origin)
-        return pd.Series(values, name=getattr(self._data, "name", None), copy=False)
+        return _series(_restore(table.column(0), origin), getattr(self._data, "name", None))
 
     def mask(self, column: _core.Column, may_miss: bool = False) -> Any:
         # With a fresh index, `frame[mask]` would pick the wrong rows.
@@ -115,6 +127,29 @@ class _Pandas(Source):
         values = ndarrays.signed_rows(rows)
         masked = pd.arrays.IntegerArray(values, values < 0) if may_miss else values
         return pd.Series(masked, copy=False)
+
+
+@lru_cache(maxsize=64)
+def _text_index(labels: tuple[Hashable, ...]) -> Any:
+    return pd.Index(list(labels))
+
+
+def _series(values: Any, name: Hashable = None) -> Any:
+    # The constructor would otherwise look for a better dtype than object.
+    dtype = object if values.dtype == object else None
+    return pd.Series(values, dtype=dtype, name=name, copy=False)
+
+
+def _frame(arrays: Sequence[Any], index: Any, columns: Any) -> Any:
+    if _from_blocks is None:
+        frame = pd.DataFrame(dict(enumerate(map(_series, arrays))), index=index, copy=False)
+        frame.columns = columns
+        return frame
+    blocks = [
+        (values[np.newaxis] if isinstance(values, np.ndarray) else values, np.array([at], np.intp))
+        for at, values in enumerate(arrays)
+    ]
+    return _from_blocks(blocks, index, columns)
 
 
 def _label(name: str, origin: Origin) -> Hashable:
@@ -128,19 +163,14 @@ def _restore(column: _core.Column, origin: Origin) -> Any:
     """A result column in the dtype that its origin had."""
     if restore := origin.restorer():
         values = restore(column)
-        if not isinstance(origin.source, _Pandas):
-            values = np.fromiter(values, object, len(values))
-    else:
-        had = [
-            pandas_columns.Had(
-                each.source.columns[each.position].dtype
-                if isinstance(each.source, _Pandas)
-                else None,
-                each.source.loaded.column(each.position),
-            )
-            for each in (origin, origin.merged_with)
-            if each is not None and each.source is not None
-        ]
-        values = pandas_columns.from_arrow(column, had, origin.may_miss)
-    # The constructors would otherwise look for a better dtype.
-    return pd.Series(values, dtype=object, copy=False) if values.dtype == object else values
+        is_own = isinstance(origin.source, _Pandas)
+        return values if is_own else np.fromiter(values, object, len(values))
+    had = [
+        pandas_columns.Had(
+            each.source.columns[each.position].dtype if isinstance(each.source, _Pandas) else None,
+            each.source.loaded.column(each.position),
+        )
+        for each in (origin, origin.merged_with)
+        if each is not None and each.source is not None
+    ]
+    return pandas_columns.from_arrow(column, had, origin.may_miss)

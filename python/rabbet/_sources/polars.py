@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from rabbet import _core, _errors
-from rabbet._sources.source import Origin, Source, unconvertible
+from rabbet._sources.source import Origin, Source, check_names, unconvertible
 
 # Polars exports objects as their addresses, and 128-bit integers in a format of its own.
 _OPAQUE = frozenset({pl.Object, pl.Int128, pl.UInt128})
@@ -33,9 +33,11 @@ class _Polars(Source):
         self, positions: Sequence[int], compared: Collection[str], target: Source
     ) -> _core.Table:
         frame = self._frame
+        whole = len(positions) == len(self.names)
+        check_names(" ".join(self.names if whole else [self.names[at] for at in positions]))
         # Exporting a whole frame is quickest, but would first copy its chunks into one.
         if (
-            len(positions) == len(self.names)
+            whole
             and _OPAQUE.isdisjoint(map(type, frame.dtypes))
             and max(frame.n_chunks("all")) == 1
         ):
@@ -64,6 +66,8 @@ class _Polars(Source):
     def table(self, table: _core.Table, origins: Sequence[Origin]) -> Any:
         try:
             frame = pl.DataFrame(table)
+        except _errors.Error:
+            raise
         except (ValueError, pl.exceptions.PanicException) as cause:
             raise _errors.TypeError(
                 f"Polars cannot hold a column of the result ({cause}); cast it, or leave it out "

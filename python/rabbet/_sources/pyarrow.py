@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from rabbet import _core, _errors
 from rabbet._sources.arrow import ArrowData
-from rabbet._sources.source import Origin, Source
+from rabbet._sources.source import Origin, Source, check_names
 
 
 def opener(kind: type) -> Callable[[Any], Source] | None:
@@ -31,10 +31,18 @@ def _pull(reader: Any) -> Any:
         raise _errors.OSError(f"the input stream failed: {error}") from error
 
 
+def _read_table(data: Any, names: Sequence[str]) -> _core.Table:
+    check_names(" ".join(names))
+    table = _core.read_table(data)
+    if table.has_nested():
+        check_names(" ".join(map(str, data.schema.types)))
+    return table
+
+
 class _Reader(ArrowData):
     def __init__(self, data: Any) -> None:
         if isinstance(data, pa.RecordBatchReader):
-            model = _core.read_table(pa.RecordBatchReader.from_batches(data.schema, []))
+            model = _read_table(pa.Table.from_batches([], data.schema), data.schema.names)
             self._open(_core.pulled_stream(model, partial(_pull, data)))
             self.read_once = True
         else:
@@ -49,23 +57,32 @@ class _Table(_Reader):
         self._data = data
         self.names = data.schema.names
 
+    def is_long_stream(self, run: _core.RunOptions) -> bool:
+        return False
+
     def row_count(self) -> int:
         return len(self._data)
 
     def convert(
         self, positions: Sequence[int], compared: Collection[str], target: Source
     ) -> _core.Table:
-        whole = len(positions) == len(self.names)
-        return _core.read_table(self._data if whole else self._data.select(positions))
+        if len(positions) == len(self.names):
+            return _read_table(self._data, self.names)
+        return _read_table(self._data.select(positions), [self.names[at] for at in positions])
 
     def detach(self) -> None:
         self._data = None
 
 
 class _Array(ArrowData):
+    is_array = True
+
     def __init__(self, data: Any) -> None:
-        self._open(_core.table_of(["key"], [_core.read_column(data)]), is_array=True)
+        self._rows = self.loaded = _core.table_of(["key"], [_core.read_column(data)])
+        self.names = ["key"]
         self._chunked = isinstance(data, pa.ChunkedArray)
+        if self.loaded.has_nested():
+            check_names(str(data.type))
 
     def column(self, column: _core.Column) -> Any:
         return pa.chunked_array(column) if self._chunked else super().column(column)

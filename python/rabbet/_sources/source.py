@@ -13,6 +13,8 @@ Labels = Hashable | Iterable[Hashable]
 
 def name_of(label: object) -> str:
     """The name that the C++ library knows a column by. As in pandas, 1.0 is the label 1."""
+    if type(label) is str:
+        return label
     return str(int(label) if isinstance(label, float) and label.is_integer() else label)
 
 
@@ -163,3 +165,13 @@ def unconvertible(name: str, cause: object) -> _errors.TypeError:
         f"column {name!r} cannot be converted to Arrow ({cause}), so it cannot be compared, "
         "and only a pandas or Polars result can carry it"
     )
+
+
+def check_names(text: str) -> None:
+    """Takes the names of an input, run together. Arrow's C interface ends a name at a NUL."""
+    if "\0" in text:
+        at = text.index("\0")
+        raise _errors.ValueError(
+            f"Arrow cannot pass on a name with a NUL character, as in "
+            f"{text[max(at - 20, 0) : at + 20]!r}; rename the column"
+        )
