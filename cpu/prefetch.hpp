@@ -13,6 +13,9 @@ inline constexpr std::size_t lookahead = 192;
 /// Up to this size a table stays in L2, where prefetching only costs instructions.
 inline constexpr std::size_t near_bytes = std::size_t{512} << 10;
 
+/// The same for look-ups of so few instructions that the processor overlaps many on its own.
+inline constexpr std::size_t far_bytes = 4 * near_bytes;
+
 /// Calls `use(i)` for each i below `count`, having prefetched `address(i)` well before.
 template <class Address, class Use>
 RABBET_HOST_DEVICE void for_each_prefetched(std::size_t count, Address address, Use use) {
@@ -26,5 +29,9 @@ RABBET_HOST_DEVICE void for_each_prefetched(std::size_t count, Address address, 
   }
   for (; i < count; ++i) use(i);
 }
+
+/// Holds what was worked out for a row's prefetch until the row's use.
+inline constexpr std::size_t ring_rows = 256;
+static_assert(ring_rows > lookahead);
 
 }  // namespace rabbet::cpu

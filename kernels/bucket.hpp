@@ -27,19 +27,12 @@ struct alignas(64) Bucket {
 
 static_assert(sizeof(Bucket<1>) == 64 && sizeof(Bucket<2>) == 64);
 
-/// A code on its way into a table. Insertion replaces `code[0]` with a `Placement`.
-template <int Words>
-struct [[gnu::packed, gnu::aligned(4)]] Entry {
-  std::uint64_t code[Words];
-  RowId row;
-};
-
 /// Where an inserted code's id is kept, and whether the code was there before.
 struct Placement {
   std::uint64_t bits;
 
-  RABBET_HOST_DEVICE static Placement of(const void* table, const RowId* id, bool repeat) {
-    const auto index = static_cast<std::uint64_t>(id - static_cast<const RowId*>(table));
+  /// `index` counts ids from the table's start.
+  RABBET_HOST_DEVICE static Placement of(std::uint64_t index, bool repeat) {
     return {index * 2 + (repeat ? 1 : 0)};
   }
   RABBET_HOST_DEVICE RowId* id(void* table) const { return static_cast<RowId*>(table) + bits / 2; }
@@ -71,8 +64,8 @@ struct HashView {
     return scale_hash(hash, size) << 6;
   }
 
-  RABBET_HOST_DEVICE std::uint64_t next(std::uint64_t offset) const {
-    return (offset & ~(slice_bytes - 1)) | ((offset + 64) & (slice_bytes - 1));
+  RABBET_HOST_DEVICE std::uint64_t after(std::uint64_t offset, std::uint64_t steps) const {
+    return (offset & ~(slice_bytes - 1)) | ((offset + 64 * steps) & (slice_bytes - 1));
   }
 
   template <int Words>

@@ -1,8 +1,11 @@
 #include "cpu/gather/fixed.hpp"
 
+#include <algorithm>
+#include <atomic>
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
+#include <xsimd/xsimd.hpp>
 
 #include "cpu/gather/walk.hpp"
 
@@ -41,22 +44,57 @@ void copy_or_zero(std::byte* out, const std::byte* value, std::size_t width,
   present ? std::memcpy(out, value, width) : std::memset(out, 0, width);
 }
 
-template <bool may_miss, class Width>
+/// Calls `copy(i)` for every `step` rows of all but the last few, and returns where it stopped.
+/// Scattered rows are each prefetched; for others, every line is likely to hold two of eight.
+template <bool scattered, std::size_t step, class Address, class Copy>
+std::size_t copy_ahead(std::size_t count, Address address, Copy copy) {
+  for (std::size_t i = 0; scattered && i < std::min(count, lookahead); ++i) {
+    __builtin_prefetch(address(i));
+  }
+  std::size_t i = 0;
+  for (; i + lookahead + 8 <= count; i += 8) {
+#pragma GCC unroll 8
+    for (std::size_t j = 0; j < 8; j += scattered ? 1 : 4) {
+      __builtin_prefetch(address(i + lookahead + j));
+    }
+#pragma GCC unroll 8
+    for (std::size_t j = 0; j < 8; j += step) copy(i + j);
+  }
+  return i;
+}
+
+/// A batch this large is part of a result that will not stay in cache. Writing it past the caches
+/// saves reading its lines first, and leaves room there for the table.
+constexpr std::size_t streamed_rows = 100'000;
+
+template <bool may_miss, bool scattered, class Width>
 void gather_contiguous(const std::byte* values, Width width, const RowId* rows, std::size_t count,
-                       bool prefetch, std::byte* out) {
+                       std::byte* out) {
   const auto address = [=](std::size_t i) {
     return values + std::size_t{may_miss ? readable(rows[i]) : rows[i]} * width;
   };
-  const auto copy = [=](std::size_t i) {
+  const auto copy_to = [=](std::byte* to, std::size_t i) {
     if constexpr (may_miss) {
-      copy_or_zero(out + i * width, address(i), width, presence(rows[i]));
+      copy_or_zero(to, address(i), width, presence(rows[i]));
     } else {
-      std::memcpy(out + i * width, address(i), width);
+      std::memcpy(to, address(i), width);
     }
   };
-  if (prefetch) return for_each_prefetched(count, address, copy);
-#pragma GCC unroll 4
-  for (std::size_t i = 0; i < count; ++i) copy(i);
+  const auto copy = [=](std::size_t i) { copy_to(out + i * width, i); };
+  std::size_t done = 0;
+  if constexpr (std::is_same_v<Width, std::integral_constant<std::size_t, 8>>) {
+    if (count >= streamed_rows && reinterpret_cast<std::uintptr_t>(out) % 16 == 0) {
+      done = copy_ahead<scattered, 2>(count, address, [=](std::size_t i) {
+        std::uint64_t two[2];
+        for (std::size_t j = 0; j < 2; ++j) copy_to(reinterpret_cast<std::byte*>(two + j), i + j);
+        xsimd::make_sized_batch_t<std::uint64_t, 2>(two[0], two[1])
+            .store(reinterpret_cast<std::uint64_t*>(out) + i, xsimd::stream_mode());
+      });
+      std::atomic_thread_fence(std::memory_order_seq_cst);  // Such stores are otherwise unordered.
+    }
+  }
+  if (done == 0) done = copy_ahead<scattered, 1>(count, address, copy);
+  for (std::size_t i = done; i < count; ++i) copy(i);
 }
 
 }  // namespace
@@ -65,9 +103,11 @@ void gather_fixed(const Context&, const std::byte* values, std::size_t count, st
                   const Selection& rows, std::byte* out) {
   const bool prefetch = prefetch_pays(rows, count, width);
   with_width(width, [&](auto size) {
-    const auto loop = rows.may_miss ? gather_contiguous<true, decltype(size)>
-                                    : gather_contiguous<false, decltype(size)>;
-    loop(values, size, rows.rows.data(), rows.size, prefetch, out);
+    using Width = decltype(size);
+    constexpr decltype(&gather_contiguous<false, false, Width>) loops[2][2] = {
+        {gather_contiguous<false, false, Width>, gather_contiguous<false, true, Width>},
+        {gather_contiguous<true, false, Width>, gather_contiguous<true, true, Width>}};
+    loops[rows.may_miss ? 1 : 0][prefetch ? 1 : 0](values, size, rows.rows.data(), rows.size, out);
   });
 }
 

@@ -28,20 +28,38 @@ RABBET_HOST_DEVICE void for_each_code(const Codes& codes, F use) {
   const std::uint64_t* words = codes.words[0];
   std::size_t i = 0;
   for (; i + 8 <= codes.size; i += 8) {
-    prefetch_next_block(codes, i);
+    prefetch_later_codes(codes, i);
 #pragma GCC unroll 8
     for (std::size_t j = 0; j < 8; ++j) use(i + j, words[i + j]);
   }
   for (; i < codes.size; ++i) use(i, words[i]);
 }
 
-inline void find_in_array(ArrayView table, Codes codes, RowId* __restrict ids) {
-  for_each_code(codes, [&](std::size_t i, std::uint64_t code) { ids[i] = table.find(code); });
+/// Calls `use(i, code)`. With `distant`, `address(code)` has been prefetched well before.
+template <class Address, class Use>
+RABBET_HOST_DEVICE void for_each_code(const Codes& codes, bool distant, Address address, Use use) {
+  if (!distant) return for_each_code(codes, use);
+  const std::uint64_t* words = codes.words[0];
+  const std::size_t lead = codes.size < lookahead ? codes.size : lookahead;
+  for (std::size_t i = 0; i < lead; ++i) __builtin_prefetch(address(words[i]));
+  for_each_code({{words + lead}, codes.size - lead}, [&](std::size_t i, std::uint64_t later) {
+    __builtin_prefetch(address(later));
+    use(i, words[i]);
+  });
+  for (std::size_t i = codes.size - lead; i < codes.size; ++i) use(i, words[i]);
 }
 
-inline void find_in_bitmap(BitmapView table, Codes codes, RowId* __restrict ids) {
+inline void find_in_array(ArrayView table, bool distant, Codes codes, RowId* __restrict ids) {
   for_each_code(
-      codes, [&](std::size_t i, std::uint64_t code) { ids[i] = RowId{table.contains(code)} - 1; });
+      codes, distant, [&](std::uint64_t code) { return table.ids + table.range.position(code); },
+      [&](std::size_t i, std::uint64_t code) { ids[i] = table.find(code); });
+}
+
+inline void find_in_bitmap(BitmapView table, bool distant, Codes codes, RowId* __restrict ids) {
+  for_each_code(
+      codes, distant,
+      [&](std::uint64_t code) { return table.words + table.range.position(code) / 32; },
+      [&](std::size_t i, std::uint64_t code) { ids[i] = RowId{table.contains(code)} - 1; });
 }
 
 inline void add_to_bitmap(BitmapView table, Codes codes) {

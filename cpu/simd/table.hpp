@@ -16,33 +16,44 @@ namespace rabbet::cpu {
 /// The rows that the inner loops take at a time: few enough that all their arrays stay in L1.
 inline constexpr std::size_t block_rows = 1024;
 
+/// The rows that a table is searched for at a time.
+inline constexpr std::size_t span_rows = 8 * block_rows;
+
 /// The room that a list of positions needs beyond its last one.
 inline constexpr std::size_t position_slack = 8;
 
-/// One block of encoded keys, word by word.
+/// Encoded keys, word by word.
 struct Codes {
   const std::uint64_t* words[2];
-  std::size_t size;  ///< At most `block_rows`.
+  std::size_t size;  ///< At most `span_rows`.
 };
 
-/// Codes are most often the column itself, whose next block is then worth asking for.
-RABBET_HOST_DEVICE void prefetch_next_block(const Codes& codes, std::size_t i) {
-  __builtin_prefetch(codes.words[0] + block_rows + i);
+/// Codes on their way into a table. Insertion replaces each one's first word with a `Placement`.
+struct Entries {
+  std::uint64_t* words[2];
+  const RowId* rows;
+  std::size_t size;
+};
+
+/// Codes are most often the column itself, whose later rows are then worth asking for.
+RABBET_HOST_DEVICE void prefetch_later_codes(const Codes& codes, std::size_t i) {
+  __builtin_prefetch(codes.words[0] + i + 384);
 }
 
 inline constexpr std::size_t table_full = ~std::size_t{0};
 
-template <int Words>
 struct HashLoops {
-  /// Each code's first bucket. Writes whole vectors.
-  void (*homes)(const HashView& table, Codes codes, std::uint64_t* offsets);
+  /// The offset of each code's first bucket, shifted right.
+  void (*parts)(const HashView& table, Codes codes, int shift, std::uint16_t* parts);
   /// `distant` asks for prefetching.
   void (*find)(const HashView& table, bool distant, Codes codes, RowId* ids);
   /// The same, but looks only for the codes that pass the filter.
   void (*find_filtered)(const HashView& table, BloomView filter, Codes codes, RowId* ids);
-  /// Takes at most `block_rows` entries, and gives each new code its entry's row as id. Returns
-  /// how many were new, or `table_full`.
-  std::size_t (*insert)(const HashView& table, Entry<Words>* entries, std::size_t size);
+  /// Sets the filter's bits for the codes in the buckets between two byte offsets.
+  void (*fill_filter)(const HashView& table, BloomView filter, std::size_t first, std::size_t end);
+  /// Takes at most `block_rows` entries, and gives each new code its first entry's row as id.
+  /// Returns how many were new, or `table_full`.
+  std::size_t (*insert)(const HashView& table, Entries entries);
 };
 
 /// Sorted words, and above them levels that hold the last word of each node below. Every level is
@@ -69,11 +80,11 @@ struct SearchLoops {
 /// The inner loops, as compiled for one instruction set. A list of positions needs
 /// `position_slack`; each function that writes one adds `base` and returns its length.
 struct SimdTable {
-  HashLoops<1> narrow;
-  HashLoops<2> wide;
+  HashLoops narrow, wide;
   SearchLoops search;
-  void (*find_in_array)(ArrayView table, Codes codes, RowId* ids);
-  void (*find_in_bitmap)(BitmapView table, Codes codes, RowId* ids);  ///< Every member's id is 0.
+  void (*find_in_array)(ArrayView table, bool distant, Codes codes, RowId* ids);
+  /// Every member's id is 0.
+  void (*find_in_bitmap)(BitmapView table, bool distant, Codes codes, RowId* ids);
   void (*add_to_bitmap)(BitmapView table, Codes codes);
 
   /// Of the words whose status is `exact`. `status` may be null, here and in `pack`.
@@ -107,14 +118,7 @@ struct SimdTable {
   void (*scale_hashes)(const std::uint64_t* hashes, std::size_t size, std::uint32_t parts,
                        RowId* ids);
 
-  template <int Words>
-  const HashLoops<Words>& hash() const {
-    if constexpr (Words == 1) {
-      return narrow;
-    } else {
-      return wide;
-    }
-  }
+  const HashLoops& hash(int words) const { return words == 1 ? narrow : wide; }
 };
 
 extern const SimdTable scalar_table, avx2_table, avx512_table, neon_table;

@@ -1,12 +1,17 @@
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 
 #include "core/context.hpp"
 #include "cpu/keys/codec.hpp"
+#include "cpu/parallel.hpp"
 #include "cpu/simd/table.hpp"
+#include "cpu/tables/code_span.hpp"
+#include "kernels/bits.hpp"
 #include "kernels/direct.hpp"
 
 namespace rabbet::cpu {
@@ -21,9 +26,9 @@ class CodeMap {
   virtual std::size_t bytes() const = 0;
   virtual void add_bloom_filter(const Context& /*context*/) {}
 
-  void find_unless_rejected(const SimdTable& simd, const CodeBlock& block, RowId* ids) const {
-    find(simd, block.codes, ids);
-    if (block.rejected != nullptr) simd.reject(block.rejected, block.codes.size, ids);
+  void find_unless_rejected(const SimdTable& simd, const CodeSpan& span, RowId* ids) const {
+    find(simd, span.codes(), ids);
+    if (span.rejected() != nullptr) simd.reject(span.rejected(), span.codes().size, ids);
   }
 };
 
@@ -31,16 +36,18 @@ class CodeMap {
 template <int Words>
 class FillableMap : public CodeMap {
  public:
-  /// Parts are this large, unless that would make more than `most_parts`.
-  static constexpr std::size_t part_bytes = std::size_t{128} << 10;
-  static constexpr std::size_t most_parts = 1024;
+  /// The logarithm of a part's bytes. Few parts keep the sorting of rows by part cheap.
+  static int part_shift(const Context& context, std::size_t bytes) {
+    const std::size_t most = std::clamp<std::size_t>(8 * thread_count(context), 128, 1024);
+    return std::countr_zero(std::bit_ceil(std::max(std::size_t{128} << 10, ceil_div(bytes, most))));
+  }
 
   virtual std::size_t parts() const = 0;
   virtual void parts_of(const SimdTable& simd, Codes codes, std::uint16_t* parts) const = 0;
   /// Each part needs this once, before anything else.
   virtual void clear(std::size_t part) = 0;
   /// As `HashLoops::insert`. The entries are all of one part.
-  virtual std::size_t insert(const SimdTable& simd, Entry<Words>* entries, std::size_t size) = 0;
+  virtual std::size_t insert(const SimdTable& simd, Entries entries) = 0;
   /// What a `Placement` is relative to.
   virtual void* memory() const = 0;
 

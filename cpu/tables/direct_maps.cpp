@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <atomic>
-#include <bit>
 
 #include "cpu/parallel.hpp"
+#include "cpu/prefetch.hpp"
 #include "cpu/simd/dispatch.hpp"
 #include "cpu/tables/code_map.hpp"
 #include "kernels/table_size.hpp"
@@ -15,12 +15,11 @@ class ArrayMap final : public FillableMap<1> {
   ArrayMap(const Context& context, std::size_t keys, CodeRange range)
       : ids_(context.allocate<RowId>(range.size + 1)),
         view_{ids_.data(), range},
-        part_shift_(std::countr_zero(std::bit_ceil(
-            std::max(part_bytes / sizeof(RowId), ceil_div(ids_.size(), most_parts))))),
+        part_shift_(part_shift(context, ids_.size() * sizeof(RowId)) - 2),
         capacity_(keys + keys / 4) {}
 
   void find(const SimdTable& simd, Codes codes, RowId* ids) const override {
-    simd.find_in_array(view_, codes, ids);
+    simd.find_in_array(view_, bytes() > far_bytes, codes, ids);
   }
 
   std::size_t bytes() const override { return ids_.size() * sizeof(RowId); }
@@ -39,16 +38,19 @@ class ArrayMap final : public FillableMap<1> {
               ids_.data() + std::min((part + 1) << part_shift_, ids_.size()), no_row);
   }
 
-  std::size_t insert(const SimdTable& /*simd*/, Entry<1>* entries, std::size_t size) override {
+  std::size_t insert(const SimdTable& /*simd*/, Entries entries) override {
     const ArrayView table = view_;
     std::size_t added = 0;
-    for (Entry<1>& entry : std::span(entries, size)) {
-      RowId& id = table.ids[entry.code[0] - table.range.min];
-      const bool repeat = id != no_row;
-      id = std::min(id, RowId{entry.row});  // An id is never above its first row.
-      added += repeat ? 0 : 1;
-      entry.code[0] = Placement::of(table.ids, &id, repeat).bits;
-    }
+    const auto index = [&](std::size_t i) { return entries.words[0][i] - table.range.min; };
+    for_each_prefetched(
+        entries.size, [&](std::size_t i) { return table.ids + index(i); },
+        [&](std::size_t i) {
+          RowId& id = table.ids[index(i)];
+          const bool repeat = id != no_row;
+          id = std::min(id, entries.rows[i]);  // An id is never above its first row.
+          added += repeat ? 0 : 1;
+          entries.words[0][i] = Placement::of(index(i), repeat).bits;
+        });
     return added;
   }
 
@@ -96,7 +98,7 @@ class Bitmap final : public CodeMap {
   }
 
   void find(const SimdTable& simd, Codes codes, RowId* ids) const override {
-    simd.find_in_bitmap({words_.data(), range_}, codes, ids);
+    simd.find_in_bitmap({words_.data(), range_}, bytes() > far_bytes, codes, ids);
   }
 
   std::size_t bytes() const override { return words_.size() * 4; }

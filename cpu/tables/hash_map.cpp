@@ -24,12 +24,11 @@ class HashMap final : public FillableMap<Words> {
     const std::size_t slice = std::min(std::bit_ceil(wanted), slice_buckets);
     buckets_ = context.allocate<std::byte>(round_up(wanted, slice) * 64);
     view_ = {buckets_.data(), buckets_.size() / 64, slice * 64, seed};
-    part_shift_ = std::countr_zero(
-        std::bit_ceil(std::max(Base::part_bytes, ceil_div(buckets_.size(), Base::most_parts))));
+    part_shift_ = Base::part_shift(context, buckets_.size());
   }
 
   void find(const SimdTable& simd, Codes codes, RowId* ids) const override {
-    const auto& loops = simd.hash<Words>();
+    const auto& loops = simd.hash(Words);
     if (bloom_.empty()) return loops.find(view_, buckets_.size() > near_bytes, codes, ids);
     loops.find_filtered(view_, {bloom_.data(), bloom_.size()}, codes, ids);
   }
@@ -43,12 +42,7 @@ class HashMap final : public FillableMap<Words> {
     parallel_for(context, parts(), [&](std::size_t part) {
       const auto [first, end] = extent(part);
       std::fill(&words[first / 128], words.data() + end / 128, 0);
-      for_each_entry(first, end, [&](std::span<Entry<Words>> entries) {
-        for (const auto& entry : entries) {
-          const std::uint64_t hash = hash_of(entry);
-          words[filter.word(hash)] |= BloomView::bits(hash);
-        }
-      });
+      simd_table(context).hash(Words).fill_filter(view_, filter, first, end);
     });
     bloom_ = words;
   }
@@ -56,12 +50,7 @@ class HashMap final : public FillableMap<Words> {
   std::size_t parts() const override { return ((buckets_.size() - 1) >> part_shift_) + 1; }
 
   void parts_of(const SimdTable& simd, Codes codes, std::uint16_t* parts) const override {
-    std::uint64_t offsets[block_rows];
-    simd.hash<Words>().homes(view_, codes, offsets);
-    const int shift = part_shift_;
-    for (std::size_t i = 0; i < codes.size; ++i) {
-      parts[i] = static_cast<std::uint16_t>(offsets[i] >> shift);
-    }
+    simd.hash(Words).parts(view_, codes, part_shift_, parts);
   }
 
   void clear(std::size_t part) override {
@@ -69,8 +58,8 @@ class HashMap final : public FillableMap<Words> {
     std::memset(&buckets_[first], 0xFF, end - first);
   }
 
-  std::size_t insert(const SimdTable& simd, Entry<Words>* entries, std::size_t size) override {
-    return simd.hash<Words>().insert(view_, entries, size);
+  std::size_t insert(const SimdTable& simd, Entries entries) override {
+    return simd.hash(Words).insert(view_, entries);
   }
 
   void* memory() const override { return buckets_.data(); }
@@ -91,15 +80,10 @@ class HashMap final : public FillableMap<Words> {
       if (keep_below == 0) return;
       const auto [first, end] = larger.extent(part);
       const std::size_t old_end = std::min(old_slice(end) + view_.slice_bytes, buckets_.size());
-      for_each_entry(old_slice(first), old_end, [&](std::span<Entry<Words>> entries) {
-        std::size_t kept = 0;
-        for (const Entry<Words> entry : entries) {
-          entries[kept] = entry;
-          const bool here = larger.view_.home(hash_of(entry)) >> larger.part_shift_ == part;
-          kept += here && entry.row < keep_below ? 1 : 0;
-        }
-        if (larger.insert(simd, entries.data(), kept) == table_full) fits = false;
-      });
+      for (std::size_t at = old_slice(first); at < old_end; at += move_bytes) {
+        if (!move(simd, {at, std::min(at + move_bytes, old_end)}, keep_below, larger, part))
+          fits = false;
+      }
     });
     *this = std::move(larger);
     return fits;
@@ -114,27 +98,29 @@ class HashMap final : public FillableMap<Words> {
     return {part << part_shift_, std::min((part + 1) << part_shift_, buckets_.size())};
   }
 
-  std::uint64_t hash_of(const Entry<Words>& entry) const {
-    return view_.hash<Words>([&](int w) { return entry.code[w]; });
-  }
+  static constexpr std::size_t move_bytes = block_rows / slots * 64;
 
-  /// Hands over what lies between two byte offsets, a few hundred entries at a time.
-  void for_each_entry(std::size_t first, std::size_t end,
-                      FunctionRef<void(std::span<Entry<Words>>)> use) const {
-    constexpr std::size_t step = 128 * 64;
-    Entry<Words> entries[128 * slots];
-    for (; first < end; first += step) {
-      std::size_t count = 0;
-      for (std::size_t offset = first; offset < std::min(first + step, end); offset += 64) {
-        const auto& bucket = view_.at<Words>(offset);
-        for (std::size_t slot = 0; slot < slots; ++slot) {
-          for (int w = 0; w < Words; ++w) entries[count].code[w] = bucket.codes[w][slot];
-          entries[count].row = bucket.ids[slot];
-          count += bucket.ids[slot] != no_row ? 1 : 0;
-        }
-      }
-      use({entries, count});
+  /// Inserts those of some buckets' codes that belong to one part of another map.
+  bool move(const SimdTable& simd, Extent from, RowId keep_below, HashMap& to,
+            std::size_t part) const {
+    std::uint64_t words[Words][block_rows];
+    RowId ids[block_rows];
+    std::uint16_t parts[block_rows];
+    std::size_t count = 0;
+    for (std::size_t offset = from.first; offset < from.end; offset += 64) {
+      const auto& bucket = view_.at<Words>(offset);
+      for (int w = 0; w < Words; ++w) std::copy_n(bucket.codes[w], slots, words[w] + count);
+      std::copy_n(bucket.ids, slots, ids + count);
+      for (std::size_t slot = 0; slot < slots; ++slot) count += bucket.ids[slot] != no_row ? 1 : 0;
     }
+    to.parts_of(simd, {{words[0], words[Words - 1]}, count}, parts);
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+      for (int w = 0; w < Words; ++w) words[w][kept] = words[w][i];
+      ids[kept] = ids[i];
+      kept += parts[i] == part && ids[i] < keep_below ? 1 : 0;
+    }
+    return to.insert(simd, {{words[0], words[Words - 1]}, ids, kept}) != table_full;
   }
 
   Buffer<std::byte> buckets_;

@@ -60,12 +60,15 @@ class CodedMap final : public KeyMap {
   void find(const Context& context, const Batch& keys, RowId* ids) const override {
     const SimdTable& simd = simd_table(context);
     const auto readers = codec_.readers(keys);
-    CodeBlock block;
-    for_each_block(0, keys.rows, [&](std::size_t first, std::size_t count) {
-      codec_.encode(simd, readers, first, count, block);
-      codes_->find_unless_rejected(simd, block, ids + first);
-      if (codec_.hashed()) originals_.confirm(simd, readers, first, {ids + first, count});
-    });
+    CodeSpan span(context, codec_, readers);
+    for (std::size_t start = 0; start < keys.rows; start += span_rows) {
+      const std::size_t rows = std::min(span_rows, keys.rows - start);
+      span.encode(start, rows);
+      codes_->find_unless_rejected(simd, span, ids + start);
+      for_each_block(start, codec_.hashed() ? rows : 0, [&](std::size_t first, std::size_t count) {
+        originals_.confirm(simd, readers, first, {ids + first, count});
+      });
+    }
   }
 
   std::size_t bytes() const override {

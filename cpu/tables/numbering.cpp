@@ -47,11 +47,34 @@ class Numberer {
   }
 
  private:
+  /// Rows that the map did not have, with their codes.
+  struct Misses {
+    Buffer<std::uint64_t> words[Words];
+    Buffer<RowId> rows;
+
+    Misses() = default;
+    Misses(const Context& context, std::size_t size) : rows(context.allocate<RowId>(size)) {
+      for (auto& word : words) word = context.allocate<std::uint64_t>(size);
+    }
+
+    std::size_t size() const { return rows.size(); }
+    bool empty() const { return rows.empty(); }
+
+    Entries entries(std::size_t first, std::size_t count) const {
+      return {
+          {words[0].data() + first, words[Words - 1].data() + first}, rows.data() + first, count};
+    }
+    void prefetch(std::size_t i) const {
+      for (const auto& word : words) __builtin_prefetch(&word[i], 1);
+      __builtin_prefetch(&rows[i], 1);
+    }
+  };
+
   struct Morsel {
     std::size_t first = 0, rows = 0;
-    Buffer<Entry<Words>> misses;  ///< By part, then by row.
-    Buffer<RowId> starts;         ///< Where each part's misses start, and the last one's end.
-    std::size_t unfound = 0;      ///< Misses and rejected rows; later, only those that are new.
+    Misses misses;            ///< By part, then by row.
+    Buffer<RowId> starts;     ///< Where each part's misses start, and the last one's end.
+    std::size_t unfound = 0;  ///< Misses and rejected rows; later, only those that are new.
     std::size_t first_id = 0;
   };
 
@@ -106,7 +129,7 @@ class Numberer {
   std::span<Morsel> find_misses(std::size_t rows) {
     // Long enough that each part gets a run of misses worth fetching.
     const std::size_t step =
-        std::clamp(std::bit_ceil(map_.parts()) * 128, morsel_rows / 4, morsel_rows);
+        std::clamp(std::bit_ceil(map_.parts()) * 512, morsel_rows / 4, morsel_rows);
     morsels_.assign(ceil_div(rows, step), {});
     for (std::size_t m = 0; m < morsels_.size(); ++m) {
       morsels_[m].first = done_ + m * step;
@@ -116,73 +139,81 @@ class Numberer {
     return morsels_;
   }
 
+  /// A morsel's misses in row order.
+  struct Staged {
+    Misses misses;
+    Buffer<std::uint16_t> parts;
+    std::size_t size = 0;
+  };
+
   void find_misses(Morsel& morsel) const {
-    const auto staged = context_.allocate<Entry<Words>>(morsel.rows);
-    const auto parts = context_.allocate<std::uint16_t>(map_.parts() > 1 ? morsel.rows : 0);
-    std::size_t misses = 0;
-    CodeBlock block;
-    for_each_block(morsel.first, morsel.rows, [&](std::size_t first, std::size_t count) {
-      codec_.encode(simd_, keys_.readers, first, count, block);
-      RowId positions[block_rows + position_slack];
-      morsel.unfound += keep_misses(first, block, positions);
-      const Codes codes = block.codes;
-      if (!parts.empty()) map_.parts_of(simd_, codes, &parts[misses]);
-      Entry<Words>* out = staged.data() + misses;
-      for (std::size_t i = 0; i < codes.size; ++i) {
-        for (int w = 0; w < Words; ++w) out[i].code[w] = codes.words[w][i];
-        out[i].row = static_cast<RowId>(first + (codes.size == count ? i : positions[i]));
-      }
-      misses += codes.size;
-    });
-    if (misses > 0) sort_by_part(staged.slice(0, misses), parts, morsel);
+    Staged staged{{context_, morsel.rows}, context_.allocate<std::uint16_t>(morsel.rows)};
+    CodeSpan span(context_, codec_, keys_.readers);
+    const std::size_t end = morsel.first + morsel.rows;
+    for (std::size_t first = morsel.first; first < end; first += span_rows) {
+      span.encode(first, std::min(span_rows, end - first));
+      morsel.unfound += stage_misses(first, span, staged);
+    }
+    if (staged.size > 0) sort_by_part(staged, morsel);
   }
 
-  /// Leaves in the block the codes to insert, and their `positions` unless that is all of them.
-  /// Flags every row that was not found as a first, for now, and returns how many there are.
-  std::size_t keep_misses(std::size_t first, CodeBlock& block, RowId* positions) const {
-    const std::size_t count = block.codes.size;
-    std::uint8_t found[block_rows];
-    std::size_t unfound = count;
+  /// Flags every row that is not found as a first, for now, and returns how many there are.
+  std::size_t stage_misses(std::size_t first, const CodeSpan& span, Staged& staged) const {
+    const Codes codes = span.codes();
+    RowId* rows = &staged.misses.rows[staged.size];
+    std::uint8_t skipped[span_rows];
     if (done_ == 0) {
-      std::fill_n(found, count, 0);
+      std::fill_n(skipped, codes.size, 0);
     } else {
-      RowId scratch[block_rows];
-      RowId* ids = with_ids_ ? &out_.ids[first] : scratch;
-      map_.find_unless_rejected(simd_, block, ids);
-      unfound -= simd_.count_found(ids, count);
-      simd_.found_to_mask(ids, count, found);
+      RowId* ids = with_ids_ ? &out_.ids[first] : rows;
+      map_.find_unless_rejected(simd_, span, ids);
+      simd_.found_to_mask(ids, codes.size, skipped);
     }
-    simd_.mask_to_bits(found, count, false, &out_.firsts[first / 64]);
-    if (const std::uint8_t* rejected = block.rejected) {
-      for (std::size_t i = 0; i < count; ++i) found[i] |= rejected[i];
-    } else if (unfound == count) {
-      return unfound;
+    simd_.mask_to_bits(skipped, codes.size, false, &out_.firsts[first / 64]);
+    if (const std::uint8_t* rejected = span.rejected()) {
+      for (std::size_t i = 0; i < codes.size; ++i) skipped[i] |= rejected[i];
     }
-    block.keep({positions, simd_.select_mask(found, count, false, 0, positions)}, Words);
-    return unfound;
+    Codes misses{{},
+                 simd_.select_mask(skipped, codes.size, false, static_cast<RowId>(first), rows)};
+    for (int w = 0; w < Words; ++w) {
+      std::uint64_t* out = &staged.misses.words[w][staged.size];
+      const std::uint64_t* in = codes.words[w];
+      misses.words[w] = out;
+      if (misses.size == codes.size) {
+        std::copy_n(in, codes.size, out);
+      } else {
+        for (std::size_t i = 0; i < misses.size; ++i) out[i] = in[rows[i] - first];
+      }
+    }
+    if (map_.parts() > 1) map_.parts_of(simd_, misses, &staged.parts[staged.size]);
+    staged.size += misses.size;
+    return simd_.count_bits(&out_.firsts[first / 64], ceil_div(codes.size, 64));
   }
 
-  void sort_by_part(const Buffer<Entry<Words>>& staged, const Buffer<std::uint16_t>& parts,
-                    Morsel& morsel) const {
-    const std::size_t size = staged.size();
+  void sort_by_part(const Staged& staged, Morsel& morsel) const {
+    const std::size_t size = staged.size;
     morsel.starts = context_.allocate<RowId>(map_.parts() + 1);
-    RowId* starts = morsel.starts.data();
-    std::fill_n(starts, morsel.starts.size(), 0);
-    if (parts.empty()) {
-      starts[1] = static_cast<RowId>(size);
-      morsel.misses = staged;
-      if (size > morsel.rows / 2) return;
-      morsel.misses = context_.allocate<Entry<Words>>(size);
-      std::ranges::copy(staged, morsel.misses.data());
+    morsel.misses = {context_, size};
+    std::ranges::fill(morsel.starts, 0);
+    RowId* cursors = morsel.starts.data() + 1;  // Each ends at the next part's start.
+    const Entries in = staged.misses.entries(0, size);
+    const Entries out = morsel.misses.entries(0, size);
+    const auto move = [&, rows = morsel.misses.rows.data()](std::size_t from, std::size_t to) {
+      for (int w = 0; w < Words; ++w) out.words[w][to] = in.words[w][from];
+      rows[to] = in.rows[from];
+    };
+    if (map_.parts() == 1) {
+      for (std::size_t i = 0; i < size; ++i) move(i, i);
+      cursors[0] = static_cast<RowId>(size);
       return;
     }
-    const std::uint16_t* part = parts.data();
-    for (std::size_t i = 0; i < size; ++i) ++starts[part[i] + 1];
-    std::exclusive_scan(starts + 1, morsel.starts.end(), starts + 1, RowId{0});
-    morsel.misses = context_.allocate<Entry<Words>>(size);
-    Entry<Words>* out = morsel.misses.data();
-    const Entry<Words>* in = staged.data();
-    for (std::size_t i = 0; i < size; ++i) out[starts[part[i] + 1]++] = in[i];
+    const std::uint16_t* parts = staged.parts.data();
+    for (std::size_t i = 0; i < size; ++i) {
+      if (i % 8 == 0) morsel.misses.prefetch(i);  // No processor follows a stream for each part.
+      ++cursors[parts[i]];
+    }
+    std::exclusive_scan(cursors, cursors + map_.parts(), cursors, RowId{0});
+    for (std::size_t i = 0; i < size; ++i) move(i, cursors[parts[i]]++);
   }
 
   /// New keys get their first rows as ids. No earlier round gave an id that high.
@@ -203,45 +234,27 @@ class Numberer {
     return full ? table_full : added.load();
   }
 
-  /// A morsel may have only a few misses for a part. They are pooled into whole blocks, within
-  /// which the table's cache misses overlap.
   std::size_t insert_part(std::span<const Morsel* const> morsels, std::size_t part) {
-    Entry<Words> block[block_rows];
-    Entry<Words>* origins[block_rows];
-    std::size_t size = 0;
     std::size_t added = 0;
-    const auto flush = [&] {
-      const std::size_t count = map_.insert(simd_, block, size);
-      for (std::size_t i = 0; i < size; ++i) origins[i]->code[0] = block[i].code[0];
-      added += count;
-      size = 0;
-      return count != table_full;
-    };
     for (std::size_t m = 0; m < morsels.size(); ++m) {
-      if (m + 16 < morsels.size()) __builtin_prefetch(&morsels[m + 16]->starts[part]);
-      if (m + 8 < morsels.size()) prefetch(misses_of(*morsels[m + 8], part));
-      for (auto misses = misses_of(*morsels[m], part); !misses.empty();) {
-        const std::size_t count = std::min(misses.size(), block_rows - size);
-        std::copy_n(misses.data(), count, block + size);
-        std::iota(origins + size, origins + size + count, misses.data());
-        misses = misses.subspan(count);
-        size += count;
-        if (size == block_rows && !flush()) return table_full;
+      if (m + 4 < morsels.size()) __builtin_prefetch(&morsels[m + 4]->starts[part]);
+      if (m + 1 < morsels.size()) prefetch(*morsels[m + 1], part);
+      const Morsel& morsel = *morsels[m];
+      const std::size_t end = morsel.starts[part + 1];
+      for (std::size_t first = morsel.starts[part]; first < end; first += block_rows) {
+        const std::size_t count =
+            map_.insert(simd_, morsel.misses.entries(first, std::min(end - first, block_rows)));
+        if (count == table_full) return table_full;
+        added += count;
       }
     }
-    return flush() ? added : table_full;
+    return added;
   }
 
-  static std::span<Entry<Words>> misses_of(const Morsel& morsel, std::size_t part) {
-    return {morsel.misses.data() + morsel.starts[part],
-            morsel.misses.data() + morsel.starts[part + 1]};
-  }
-
-  static void prefetch(std::span<Entry<Words>> entries) {
-    const auto bytes = std::as_bytes(entries);
-    for (std::size_t at = 0; at < std::min<std::size_t>(bytes.size(), 1024); at += 64) {
-      __builtin_prefetch(&bytes[at], 1);
-    }
+  static void prefetch(const Morsel& morsel, std::size_t part) {
+    const std::size_t first = morsel.starts[part];
+    const std::size_t end = std::min<std::size_t>(morsel.starts[part + 1], first + 384);
+    for (std::size_t i = first; i < end; i += 8) morsel.misses.prefetch(i);
   }
 
   /// Finds which of the round's rows are really firsts, and gives every row its final id.
@@ -265,9 +278,10 @@ class Numberer {
   void unflag_repeats(Morsel& morsel) const {
     std::uint64_t* firsts = out_.firsts.data();
     std::size_t repeats = 0;
-    for (const Entry<Words>& entry : morsel.misses) {
-      const std::uint64_t repeat = Placement{entry.code[0]}.repeat() ? 1 : 0;
-      firsts[entry.row / 64] ^= repeat << (entry.row % 64);
+    const Entries misses = morsel.misses.entries(0, morsel.misses.size());
+    for (std::size_t i = 0; i < misses.size; ++i) {
+      const std::uint64_t repeat = Placement{misses.words[0][i]}.repeat() ? 1 : 0;
+      firsts[misses.rows[i] / 64] ^= repeat << (misses.rows[i] % 64);
       repeats += repeat;
     }
     morsel.unfound -= repeats;
@@ -297,8 +311,8 @@ class Numberer {
       RowId* ids[group];
       std::size_t count = 0;
       for (std::size_t i = first; i < std::min(first + group, morsel.misses.size()); ++i) {
-        const Placement placement{morsel.misses[i].code[0]};
-        rows[count] = morsel.misses[i].row;
+        const Placement placement{morsel.misses.words[0][i]};
+        rows[count] = morsel.misses.rows[i];
         ids[count] = placement.id(memory);
         count += placement.repeat() == repeats ? 1 : 0;
       }

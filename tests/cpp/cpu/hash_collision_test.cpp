@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <array>
+#include <numeric>
 #include <vector>
 
 #include "cpu/simd/dispatch.hpp"
@@ -46,15 +47,13 @@ void expect_told_apart(Simd simd, std::uint64_t hash) {
   const auto budget = std::make_shared<MemoryBudget>();
   const Context context{.working = budget, .results = budget, .simd = simd};
   const auto words = colliding_codes<Words>(hash, 2 * inserted);
-  std::vector<Entry<Words>> entries(inserted);
+  auto spent = words;
   std::vector<RowId> expected(2 * inserted, no_row);
-  for (RowId row = 0; row < inserted; ++row) {
-    for (int w = 0; w < Words; ++w) entries[row].code[w] = words[w][row];
-    entries[row].row = expected[row] = row;
-  }
+  std::iota(expected.begin(), expected.begin() + inserted, 0);
   const auto map = make_hash_map<Words>(context, inserted, 0);
   map->clear(0);
-  ASSERT_EQ(map->insert(simd_table(context), entries.data(), inserted), inserted);
+  const Entries entries{{spent[0].data(), spent[1].data()}, expected.data(), inserted};
+  ASSERT_EQ(map->insert(simd_table(context), entries), inserted);
   for (const bool filtered : {false, true}) {
     if (filtered) map->add_bloom_filter(context);
     std::vector<RowId> ids(block_rows);
