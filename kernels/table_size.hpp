@@ -21,6 +21,9 @@ constexpr std::size_t hash_table_bytes(std::size_t keys, int code_words) {
                    std::min(at_load(30), std::size_t{512} << 10)});
 }
 
+/// Where at most one in so many rows repeats a key, only those keys' rows are grouped.
+inline constexpr std::size_t rows_per_rare_repeat = 12;
+
 constexpr std::size_t bitmap_bytes(std::uint64_t span) { return ((span + 1) / 32 + 1) * 4; }
 
 }  // namespace rabbet

@@ -9,6 +9,7 @@
 #include "cpu/parallel.hpp"
 #include "cpu/simd/dispatch.hpp"
 #include "kernels/hash.hpp"
+#include "kernels/table_size.hpp"
 
 namespace rabbet::cpu {
 namespace {
@@ -91,8 +92,9 @@ template <int Words>
 std::optional<NumberedKeys> try_build(const Context& context,
                                       const std::shared_ptr<const KeyColumns>& keys,
                                       KeyCodec& codec, std::unique_ptr<FillableMap<Words>> map,
-                                      bool with_ids) {
-  auto numbering = number_keys(context, *keys, codec, *map, with_ids || codec.hashed());
+                                      bool with_ids, std::size_t few_repeats) {
+  auto numbering =
+      number_keys(context, *keys, codec, *map, with_ids || codec.hashed(), few_repeats);
   if (!numbering) return std::nullopt;
   Originals originals;
   if (codec.hashed()) {
@@ -107,14 +109,19 @@ std::optional<NumberedKeys> try_build(const Context& context,
 }  // namespace
 
 NumberedKeys build_key_map(const Context& context, std::shared_ptr<const KeyColumns> keys,
-                           KeyCodec codec, const TableSpec& spec) {
+                           KeyCodec codec, const TableSpec& spec, bool may_be_sparse) {
+  // Hashed codes are confirmed through every row's id.
+  const std::size_t few_repeats =
+      may_be_sparse && !codec.hashed()
+          ? std::min<std::size_t>(keys->rows / rows_per_rare_repeat, max_rows - keys->rows)
+          : 0;
   const bool with_ids = spec.content != TableContent::keys;
   const std::size_t expected = std::max<std::size_t>(spec.expected_keys, 1);
   for (;;) {
     const std::uint64_t seed = fresh_seed();
     codec.reseed(mix(seed));
     const auto attempt = [&](auto map) {
-      return try_build(context, keys, codec, std::move(map), with_ids);
+      return try_build(context, keys, codec, std::move(map), with_ids, few_repeats);
     };
     auto built = spec.strategy == Strategy::direct
                      ? attempt(make_array_map(context, expected, code_range(codec)))

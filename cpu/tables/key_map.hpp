@@ -28,7 +28,7 @@ struct NumberedKeys {
 
 /// Builds a `hash` or `direct` map. With content `keys`, its ids say only that a key is present.
 NumberedKeys build_key_map(const Context& context, std::shared_ptr<const KeyColumns> keys,
-                           KeyCodec codec, const TableSpec& spec);
+                           KeyCodec codec, const TableSpec& spec, bool may_be_sparse = false);
 
 /// The same for a direct map of content `keys`, in one bit a code and with no numbering.
 std::unique_ptr<KeyMap> build_key_bitmap(const Context& context, const KeyColumns& keys,

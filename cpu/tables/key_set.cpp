@@ -38,10 +38,15 @@ class ColumnKeySet final : public KeySet {
       auto map = build_key_bitmap(context, *interned(context).columns(), codec(context, true));
       return make_key_table(interned(context).adapt(std::move(map)), keys_->rows, 1, {});
     }
-    auto [map, numbering] = number(context, spec);
+    auto [map, numbering] = number(context, spec, spec.content == TableContent::rows);
     KeyRows rows;
     if (spec.content == TableContent::marks) rows.ids = numbering.ids;
-    if (spec.content == TableContent::rows && !numbering.ids.empty()) {
+    if (!numbering.shared_rows.empty()) {
+      rows.first_group = static_cast<RowId>(keys_->rows);
+      rows.groups = group_rows(context, numbering.ids, numbering.count - keys_->rows);
+      for (RowId& row : rows.groups.rows) row = numbering.shared_rows[row];
+      rows.groups.heaviest.row = numbering.shared_rows[rows.groups.heaviest.row];
+    } else if (spec.content == TableContent::rows && !numbering.ids.empty()) {
       rows.groups = group_rows(context, numbering.ids, numbering.count);
     }
     return make_key_table(interned(context).adapt(std::move(map)), numbering.keys, numbering.count,
@@ -79,9 +84,9 @@ class ColumnKeySet final : public KeySet {
     return runs_ ? *runs_ : runs_.emplace(find_runs(context, *keys_));
   }
 
-  NumberedKeys number(const Context& context, const TableSpec& spec) {
+  NumberedKeys number(const Context& context, const TableSpec& spec, bool may_be_sparse = false) {
     return build_key_map(context, interned(context).columns(),
-                         codec(context, spec.strategy == Strategy::direct), spec);
+                         codec(context, spec.strategy == Strategy::direct), spec, may_be_sparse);
   }
 
   std::shared_ptr<const KeyColumns> keys_;

@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "cpu/gather/walk.hpp"
+#include "cpu/masks.hpp"
 #include "cpu/parallel.hpp"
+#include "cpu/prefetch.hpp"
 #include "cpu/simd/dispatch.hpp"
 #include "cpu/tables/matches.hpp"
 
@@ -21,7 +24,11 @@ RowPairs found_rows(const Context& context, const Buffer<RowId>& ids, bool keep_
   simd.select_found(ids.data(), ids.size(), true, 0, rows.data());
   // A list that is kept should not hold on to much more than it uses.
   const auto kept = found > ids.size() / 2 ? ids.slice(0, found) : context.allocate<RowId>(found);
-  for (std::size_t i = 0; i < found; ++i) kept[i] = ids[rows[i]];
+  const RowId* from = ids.data();
+  const RowId* at = rows.data();
+  RowId* to = kept.data();
+#pragma GCC unroll 8
+  for (std::size_t i = 0; i < found; ++i) to[i] = from[at[i]];
   return {Selection::sorted(rows), Selection::list(kept)};
 }
 
@@ -54,19 +61,23 @@ class MappedTable final : public KeyTable {
     const RowGroups& groups = rows_.groups;
     const Buffer<RowId>& ids = rows_.ids;
     if (ids.empty() && groups.starts.empty()) return marks;
-    Mask rows = context.allocate<std::uint8_t>(ids.empty() ? groups.starts[id_count_] : ids.size());
+    const std::size_t singles = rows_.first_group;
+    Mask rows = context.allocate<std::uint8_t>(!ids.empty()  ? ids.size()
+                                               : singles > 0 ? singles
+                                                             : groups.starts[id_count_]);
+    std::copy_n(marks.data(), singles, rows.data());
     const auto by_row = [&](std::size_t first, std::size_t count) {
       for (std::size_t row = first; row < first + count; ++row) rows[row] = marks[ids[row]];
     };
     const auto by_group = [&](std::size_t first, std::size_t count) {
       for (std::size_t id = first; id < first + count; ++id) {
         for (std::size_t at = groups.starts[id]; at < groups.starts[id + 1]; ++at) {
-          rows[groups.rows.empty() ? at : groups.rows[at]] = marks[id];
+          rows[groups.rows.empty() ? at : groups.rows[at]] = marks[singles + id];
         }
       }
     };
     parallel_ranges(context, ids.size(), morsel_rows, by_row);
-    parallel_ranges(context, ids.empty() ? id_count_ : 0, morsel_rows, by_group);
+    parallel_ranges(context, ids.empty() ? id_count_ - singles : 0, morsel_rows, by_group);
     return rows;
   }
 
@@ -74,17 +85,8 @@ class MappedTable final : public KeyTable {
                                  bool keep_unmatched) const override {
     RowPairs found = found_rows(context, find(context, keys), keep_unmatched);
     if (rows_.groups.starts.empty()) return single_matches(std::move(found));
-    const Buffer<RowId>& ids = found.build.rows;  // Each becomes its group's start.
-    const RowId* starts = rows_.groups.starts.data();
-    const auto ends = context.allocate<std::uint64_t>(ids.size());
-    std::uint64_t total = 0;
-    for (std::size_t i = 0; i < ids.size(); ++i) {
-      const bool missed = ids[i] == no_row;
-      const RowId* group = starts + (missed ? 0 : ids[i]);
-      ids[i] = missed ? no_row : group[0];
-      ends[i] = total += missed ? 1 : group[1] - group[0];
-    }
-    return stretch_matches({std::move(found.probe), ids, ends, rows_.groups.rows});
+    return rows_.first_group > 0 ? splice(context, std::move(found))
+                                 : stretch(context, std::move(found));
   }
 
   HeavyRow heaviest() const override {
@@ -97,6 +99,39 @@ class MappedTable final : public KeyTable {
     auto ids = context.allocate<RowId>(keys.rows);
     map_->find(context, keys, ids.data());
     return ids;
+  }
+
+  std::unique_ptr<Matches> stretch(const Context& context, RowPairs found) const {
+    const Buffer<RowId>& buffer = found.build.rows;  // Each id becomes its group's start.
+    const auto ends = context.allocate<std::uint64_t>(buffer.size());
+    const RowId* starts = rows_.groups.starts.data();
+    RowId* ids = buffer.data();
+    std::uint64_t* end = ends.data();
+    std::uint64_t total = 0;
+    const auto group_of = [&](std::size_t i) { return starts + readable(ids[i]); };
+    for_each_prefetched(buffer.size(), group_of, [&](std::size_t i) {
+      const RowId* group = group_of(i);
+      const std::uint64_t present = presence(ids[i]);
+      end[i] = total += ((group[1] - group[0] - 1) & present) + 1;
+      ids[i] = static_cast<RowId>(group[0] | ~present);
+    });
+    return stretch_matches({std::move(found.probe), buffer, ends, rows_.groups.rows});
+  }
+
+  std::unique_ptr<Matches> splice(const Context& context, RowPairs found) const {
+    const Buffer<RowId>& ids = found.build.rows;
+    const Mask grouped = context.allocate<std::uint8_t>(ids.size());
+    const RowId first = rows_.first_group;
+    const auto groups = static_cast<RowId>(id_count_ - first);
+    std::ranges::transform(ids, grouped.data(),
+                           [=](RowId id) -> std::uint8_t { return id - first < groups ? 1 : 0; });
+    const Selection at = select_mask(context, grouped, true);
+    const auto splices = context.allocate<Splice>(at.size);
+    for (std::size_t k = 0, extra = 0; k < at.size; ++k) {
+      const RowId* group = &rows_.groups.starts[ids[at[k]] - first];
+      splices[k] = {at[k], group[0], extra += group[1] - group[0] - 1};
+    }
+    return spliced_matches(std::move(found), splices, rows_.groups.rows);
   }
 
   std::unique_ptr<KeyMap> map_;

@@ -10,8 +10,9 @@ namespace rabbet::cpu {
 
 /// What turns a map's ids into build rows. Where no key repeats, ids are rows and both are empty.
 struct KeyRows {
-  Buffer<RowId> ids;  ///< Each row's, for content `marks`.
-  RowGroups groups;   ///< Each id's, for content `rows`.
+  Buffer<RowId> ids;      ///< Each row's, for content `marks`.
+  RowGroups groups;       ///< Each id's from `first_group` on, for content `rows`.
+  RowId first_group = 0;  ///< An id below this is the one row of its key.
 };
 
 /// A table over a map that holds `keys` keys, with ids below `id_count`.

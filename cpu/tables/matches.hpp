@@ -19,4 +19,15 @@ struct Stretches {
 
 std::unique_ptr<Matches> stretch_matches(Stretches stretches);
 
+/// A stretch of build rows that stands in for one pair of a list.
+struct Splice {
+  RowId at;             ///< The pair; these ascend.
+  RowId start;          ///< Among the build rows.
+  std::uint64_t extra;  ///< The pairs that this and all earlier splices add to the list.
+};
+
+/// Where few probe rows have several pairs, the others are copied in runs.
+std::unique_ptr<Matches> spliced_matches(RowPairs singles, Buffer<Splice> splices,
+                                         Buffer<RowId> rows);
+
 }  // namespace rabbet::cpu

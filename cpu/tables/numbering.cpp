@@ -4,9 +4,11 @@
 #include <atomic>
 #include <bit>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include "cpu/parallel.hpp"
+#include "cpu/prefetch.hpp"
 #include "cpu/simd/dispatch.hpp"
 
 namespace rabbet::cpu {
@@ -20,13 +22,14 @@ template <int Words>
 class Numberer {
  public:
   Numberer(const Context& context, const KeyColumns& keys, const KeyCodec& codec,
-           FillableMap<Words>& map, bool with_ids)
+           FillableMap<Words>& map, bool with_ids, std::size_t few_repeats)
       : context_(context),
         simd_(simd_table(context)),
         keys_(keys),
         codec_(codec),
         map_(map),
-        with_ids_(with_ids) {
+        with_ids_(with_ids),
+        few_repeats_(few_repeats) {
     out_.firsts = context.allocate<std::uint64_t>(ceil_div(keys.rows, 64));
   }
 
@@ -147,7 +150,8 @@ class Numberer {
   };
 
   void find_misses(Morsel& morsel) const {
-    Staged staged{{context_, morsel.rows}, context_.allocate<std::uint16_t>(morsel.rows)};
+    Staged staged{{context_, morsel.rows},
+                  context_.allocate<std::uint16_t>(map_.parts() > 1 ? morsel.rows : 0)};
     CodeSpan span(context_, codec_, keys_.readers);
     const std::size_t end = morsel.first + morsel.rows;
     for (std::size_t first = morsel.first; first < end; first += span_rows) {
@@ -193,9 +197,14 @@ class Numberer {
   void sort_by_part(const Staged& staged, Morsel& morsel) const {
     const std::size_t size = staged.size;
     morsel.starts = context_.allocate<RowId>(map_.parts() + 1);
-    morsel.misses = {context_, size};
     std::ranges::fill(morsel.starts, 0);
     RowId* cursors = morsel.starts.data() + 1;  // Each ends at the next part's start.
+    if (map_.parts() == 1) cursors[0] = static_cast<RowId>(size);
+    // Misses that are kept should not hold on to much more than they use.
+    const bool in_place = map_.parts() == 1 && size > morsel.rows / 2;
+    morsel.misses = in_place ? staged.misses : Misses(context_, size);
+    morsel.misses.rows = morsel.misses.rows.slice(0, size);
+    if (in_place) return;
     const Entries in = staged.misses.entries(0, size);
     const Entries out = morsel.misses.entries(0, size);
     const auto move = [&, rows = morsel.misses.rows.data()](std::size_t from, std::size_t to) {
@@ -204,7 +213,6 @@ class Numberer {
     };
     if (map_.parts() == 1) {
       for (std::size_t i = 0; i < size; ++i) move(i, i);
-      cursors[0] = static_cast<RowId>(size);
       return;
     }
     const std::uint16_t* parts = staged.parts.data();
@@ -261,6 +269,8 @@ class Numberer {
   void settle(std::size_t added, std::size_t rows) {
     std::size_t misses = 0;
     for (const Morsel& morsel : morsels_) misses += morsel.misses.size();
+    if (added < misses && misses - added <= few_repeats_ && rows == keys_.rows)
+      return number_sparsely(misses - added);
     if (added < misses) for_each_morsel([&](Morsel& morsel) { unflag_repeats(morsel); });
     for (Morsel& morsel : morsels_) {
       morsel.first_id = out_.count;
@@ -273,6 +283,46 @@ class Numberer {
     for_each_morsel([&](const Morsel& morsel) {
       for_each_placed(morsel, true, [&](RowId row, const RowId* id) { out_.ids[row] = *id; });
     });
+  }
+
+  /// Leaves alone the ids of the keys that do not repeat, which are nearly all.
+  void number_sparsely(std::size_t repeats) {
+    struct Repeat {
+      RowId row;
+      RowId* id;
+    };
+    const auto listed = context_.allocate<Repeat>(repeats);
+    for_each_morsel([&](Morsel& morsel) { unflag_repeats(morsel); });
+    std::size_t total = 0;
+    for (Morsel& morsel : morsels_) {
+      morsel.first_id = total;
+      total += morsel.rows - morsel.unfound;
+    }
+    for_each_morsel([&](const Morsel& morsel) {
+      if (morsel.unfound == morsel.rows) return;
+      Repeat* next = &listed[morsel.first_id];
+      for_each_placed(morsel, true, [&](RowId row, RowId* id) { *next++ = {row, id}; });
+    });
+    const auto rows = context_.allocate<RowId>(2 * repeats);
+    const auto groups = context_.allocate<RowId>(2 * repeats);
+    std::size_t size = 0;
+    const auto add = [&](RowId row, RowId id) {
+      rows[size] = row;
+      groups[size++] = static_cast<RowId>(id - keys_.rows);
+    };
+    out_.count = keys_.rows;
+    for_each_prefetched(
+        repeats, [&](std::size_t i) { return listed[i].id; },
+        [&](std::size_t i) {
+          RowId& id = *listed[i].id;
+          if (id < keys_.rows) {
+            const RowId first = std::exchange(id, static_cast<RowId>(out_.count++));
+            add(first, id);
+          }
+          add(listed[i].row, id);
+        });
+    out_.shared_rows = rows.slice(0, size);
+    out_.ids = groups.slice(0, size);
   }
 
   void unflag_repeats(Morsel& morsel) const {
@@ -327,6 +377,7 @@ class Numberer {
   const KeyCodec& codec_;
   FillableMap<Words>& map_;
   bool with_ids_;
+  std::size_t few_repeats_;
 
   std::size_t done_ = 0;  ///< The rows of earlier rounds.
   std::vector<Morsel> morsels_;
@@ -337,14 +388,14 @@ class Numberer {
 
 template <int Words>
 std::optional<Numbering> number_keys(const Context& context, const KeyColumns& keys,
-                                     const KeyCodec& codec, FillableMap<Words>& map,
-                                     bool with_ids) {
-  return Numberer<Words>(context, keys, codec, map, with_ids).run();
+                                     const KeyCodec& codec, FillableMap<Words>& map, bool with_ids,
+                                     std::size_t few_repeats) {
+  return Numberer<Words>(context, keys, codec, map, with_ids, few_repeats).run();
 }
 
 template std::optional<Numbering> number_keys(const Context&, const KeyColumns&, const KeyCodec&,
-                                              FillableMap<1>&, bool);
+                                              FillableMap<1>&, bool, std::size_t);
 template std::optional<Numbering> number_keys(const Context&, const KeyColumns&, const KeyCodec&,
-                                              FillableMap<2>&, bool);
+                                              FillableMap<2>&, bool, std::size_t);
 
 }  // namespace rabbet::cpu

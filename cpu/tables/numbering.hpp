@@ -17,12 +17,18 @@ struct Numbering {
   std::size_t keys = 0;          ///< In the map.
   Buffer<std::uint64_t> firsts;  ///< A bit for each row that is the first of its id.
   Buffer<RowId> ids;             ///< Each row's. Empty if not asked for, or if no key repeats.
+
+  /// If not empty, the numbering is sparse instead: a key with one row has that as its id, and the
+  /// n-th of the others has the number of rows plus n. These are their rows, and `ids` has each
+  /// one's n. A key's rows ascend.
+  Buffer<RowId> shared_rows;
 };
 
 /// Fills an empty map with the keys. Without `with_ids`, the ids in the map are first rows instead.
-/// Absent if the map's seed proved bad.
+/// It may be sparse if at most `few_repeats` rows repeat a key. Absent if the seed proved bad.
 template <int Words>
 std::optional<Numbering> number_keys(const Context& context, const KeyColumns& keys,
-                                     const KeyCodec& codec, FillableMap<Words>& map, bool with_ids);
+                                     const KeyCodec& codec, FillableMap<Words>& map, bool with_ids,
+                                     std::size_t few_repeats = 0);
 
 }  // namespace rabbet::cpu

@@ -46,8 +46,11 @@ Partitioned partition(const Context& context, const Buffer<RowId>& ids, std::siz
     RowId* cursor = &cursors[first / step * parts];
     Member* out = members.data();
     auto row = static_cast<RowId>(first);
-    for (const RowId id : ids.slice(first, count))
-      out[cursor[std::size_t{id} >> shift]++] = {id, row++};
+    for (const RowId id : ids.slice(first, count)) {
+      Member* place = out + cursor[std::size_t{id} >> shift]++;
+      __builtin_prefetch(place + 16, 1);  // No processor follows a stream for each part.
+      *place = {id, row++};
+    }
   });
   return {shift, parts, cursors.slice((splits - 1) * parts, parts), members};
 }
@@ -60,7 +63,10 @@ HeavyRow finish_part(const Partitioned& input, std::size_t part, RowGroups& out)
   const std::size_t end = std::min((part + 1) << input.shift, out.starts.size() - 1);
   RowId* cursors = out.starts.data() + 1;  // Each moves from its group's start to the next one's.
   std::fill(cursors + first, cursors + end, 0);
-  for (const Member& member : members) ++cursors[member.group];
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    if (i % 16 == 0) __builtin_prefetch(&out.rows[begin + i], 1);
+    ++cursors[members[i].group];
+  }
   const RowId* largest = std::max_element(cursors + first, cursors + end);
   const RowId count = *largest;
   std::exclusive_scan(cursors + first, cursors + end, cursors + first, begin);

@@ -21,7 +21,7 @@ TEST(TableSize, DoesNotWrapAtBillionsOfKeys) {
     for (const int words : {1, 2}) {
       const HashView view{nullptr, hash_table_bytes(keys, words) / 64, 512 * 64, 0};
       EXPECT_EQ(view.home(~std::uint64_t{0}), (view.size - 1) * 64);
-      EXPECT_EQ(view.next(keys * 8), keys * 8 + 64);
+      EXPECT_EQ(view.after(keys * 8, 1), keys * 8 + 64);
     }
   }
 }

@@ -115,6 +115,24 @@ TEST_P(EveryPath, UniqueKeysThenDuplicatesFoolASample) {
                main_kinds);
 }
 
+TEST_P(EveryPath, AFewRowsRepeatAKey) {
+  for (const std::size_t repeats : {1, 40, 330, 340}) {
+    const Spelling spelling = repeats % 20 == 0 ? dense : sparse;
+    Values keys = spell(4000, spelling);
+    for (std::size_t i = 0; i < repeats; ++i) keys[random() % 4000] = spelling(i % 3 == 0 ? 7 : i);
+    keys[random() % 4000] = null;
+    const Values operands = spell(30, dense);
+    const Table build = key_table({int64s(keys), int64s(draw_from(operands, 4000, random))});
+    const Table probe = key_table({int64s(draw({2500, repeats * 20, spelling}, random)),
+                                   int64s(draw_from(operands, 2500, random))});
+    expect_joins(probe, build, {.on = {"k0"}}, main_kinds);
+    expect_joins(
+        probe, build,
+        {.on = {"k0"}, .where = {{"k1", Comparison::ge, "k1"}, {"k1", Comparison::le, "k1"}}},
+        main_kinds);
+  }
+}
+
 TEST_P(EveryPath, FewKeysThenManyFoolASample) {
   const Values right =
       spell(305'000, [](std::size_t row) { return sparse(row < 230'000 ? row % 3 : row); });

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <numeric>
 
 #include "rabbet/kernels.hpp"
 #include "tests/cpp/support/errors.hpp"
@@ -53,6 +54,30 @@ TEST_P(EveryPath, GatherOfATableOverManyBatches) {
     EXPECT_TRUE(values_of(result.column("k0")) == taken(numbers, rows));
     EXPECT_TRUE(values_of(result.column("k1")) == taken(texts, rows));
   });
+}
+
+TEST(Gather, WritesALargeResultWhole) {
+  Random random(1);
+  for (const std::size_t source_rows : {1000, 200'000}) {
+    std::vector<std::int64_t> source(source_rows);
+    std::iota(source.begin(), source.end(), -5);
+    for (const bool with_misses : {false, true}) {
+      std::vector<RowId> rows(500'003);
+      for (RowId& row : rows)
+        row = with_misses && random() % 8 == 0 ? no_row : random() % source_rows;
+      std::size_t i = 0;
+      std::size_t wrong = 0;
+      for (const Array& chunk :
+           gather(Column(source), rows, {.resources = {.threads = 1}}).chunks) {
+        for (std::size_t row = 0; row < chunk.length; ++row, ++i) {
+          wrong += rows[i] == no_row ? !chunk.is_null(row)
+                                     : chunk.values<std::int64_t>()[row] != source[rows[i]];
+        }
+      }
+      EXPECT_EQ(i, rows.size());
+      EXPECT_EQ(wrong, 0);
+    }
+  }
 }
 
 TEST(Gather, GivesNullsFromAnEmptySource) {
