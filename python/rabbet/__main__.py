@@ -1,6 +1,6 @@
 """`python -m rabbet`."""
 
-from rabbet._cli import main
+from rabbet._cli import start
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    raise SystemExit(start())

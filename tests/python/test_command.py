@@ -2,7 +2,9 @@ import datetime
 import decimal
 import json
 
+import duckdb
 import numpy as np
+import polars as pl
 import pyarrow as pa
 import pytest
 from pyarrow import parquet
@@ -82,7 +84,7 @@ def test_an_empty_result_has_its_columns(files, tmp_path, kind):
 
 @pytest.mark.parametrize("kind", FORMATS)
 def test_dictionaries_may_differ_between_batches(tmp_path, monkeypatch, kind):
-    monkeypatch.setattr("rabbet._cli.writing._GROUP_ROWS", 50_000)
+    monkeypatch.setattr("rabbet._cli.overlap.GROUP_ROWS", 50_000)
     rows = np.arange(150_000)
     parts = [pa.array(part.astype(str)).dictionary_encode() for part in np.split(rows // 999, 3)]
     nested = [pa.StructArray.from_arrays([part], ["inner"]) for part in parts]
@@ -107,6 +109,48 @@ def test_an_ordered_dictionary_keeps_its_order(tmp_path, kind, limit):
     for name in ("size", "size_right"):
         for chunk in load(out)[name].chunks:
             assert (chunk.type.ordered, chunk.dictionary) == (True, levels)
+
+
+@pytest.mark.parametrize("threads", [1, 4])
+def test_row_groups_from_several_threads_make_one_sound_file(tmp_path, monkeypatch, threads):
+    monkeypatch.setattr("rabbet._cli.overlap.GROUP_ROWS", 300)
+    monkeypatch.setattr("pyarrow.cpu_count", lambda: threads)
+    rows = range(6000)
+    table = pa.table(
+        {
+            "id": rows,
+            "text": [None if at % 7 == 0 else "x" * (at % 200) for at in rows],
+            "nested": [[{"half": at / 2, "odd": at % 2 == 1}] * (at % 3) for at in rows],
+        }
+    )
+    left = save(tmp_path / "l.parquet", table, 700)
+    right, out = save(tmp_path / "r.arrow", {"id": rows}, 100), tmp_path / "out.parquet"
+    succeed("join", left, right, "--on=id", "--order=left", "--batch-rows=100", "--out", out)
+    assert parquet.read_metadata(out).num_row_groups >= 15
+    assert load(out) == table
+    assert pl.read_parquet(out).equals(pl.from_arrow(table))
+    late = duckdb.sql(
+        "from read_parquet(?, file_row_number=true) where id > 5990", params=[str(out)]
+    )
+    assert late.fetchall() == [(*row.values(), row["id"]) for row in table[5991:].to_pylist()]
+
+
+def test_parquet_has_dictionaries_where_they_pay(tmp_path):
+    rows = np.arange(300_000)
+    path = save(tmp_path / "in.arrow", {"id": rows, "few": rows % 50_000})
+    succeed("join", path, path, "--on=id", "--how=semi", "--out", tmp_path / "out.parquet")
+    group = parquet.read_metadata(tmp_path / "out.parquet").row_group(0)
+    assert [group.column(at).has_dictionary_page for at in (0, 1)] == [False, True]
+
+
+def test_a_process_of_its_own_does_the_same_without_numpy(tmp_path):
+    table = {"id": [1], "half": np.float16([1.5]), "at": [[datetime.datetime(2020, 1, 1)]]}
+    path = save(tmp_path / "in.parquet", table)
+    for flags in ([], ["--out", tmp_path / "out.parquet"]):
+        out, err = spawn("join", path, path, "--on=id", *flags).communicate()
+        expected = succeed("join", path, path, "--on=id", *flags)
+        assert (out.decode(), err) == (expected, b"")
+    assert b"* cpu" in spawn("sweep", "--workload=tiny", "--repeats=1").communicate()[0]
 
 
 def test_parquet_says_which_types_it_changes(tmp_path):

@@ -3,6 +3,7 @@
 Each command's module is imported only when it runs, so that `--help` does not wait for pyarrow.
 """
 
+import gc
 import io
 import os
 import signal
@@ -58,6 +59,15 @@ def _run(arguments: Sequence[str] | None) -> tuple[int, str]:
     except Exception as error:
         return 1, str(error).strip() or type(error).__name__
     return 0, ""
+
+
+def start() -> int:
+    """`main`, for a process that does nothing else."""
+    # pyarrow would import NumPy if it could, which is slow and of no use here.
+    sys.modules.setdefault("numpy", None)  # type: ignore[arg-type]
+    status = main()
+    gc.freeze()  # Spares the exit a search for garbage.
+    return status
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -10,8 +10,7 @@ import pyarrow as pa
 
 import rabbet
 from rabbet._cli.flags import Flags, UsageError
-from rabbet._cli.preview import preview
-from rabbet._cli.request import given, join_arguments, shows_progress
+from rabbet._cli.request import file_threads, given, join_arguments, shows_progress
 from rabbet._cli.text import counted, printable
 from rabbet._cli.writing import Output
 from rabbet._progress import ProgressBar
@@ -62,9 +61,14 @@ def _write(output: Output, result: Any) -> str:
 def run(flags: Flags) -> None:
     if flags.format and flags.out is None:
         raise UsageError("--format needs --out")
-    output = None if flags.out is None else Output(flags.out, flags.format)
+    output = None if flags.out is None else Output(flags.out, flags.format, file_threads(flags))
     with rabbet.profile() as plans, closing(_start(flags)) as result:
-        report = _write(output, result) if output else preview(result.schema, result, flags.head)
+        if output:
+            report = _write(output, result)
+        else:
+            from rabbet._cli.preview import preview
+
+            report = preview(result.schema, result, flags.head)
     if flags.explain:
         report += "\n\n" + "\n".join(map(printable, str(plans[-1]).split("\n")))
     print(report, file=sys.stderr if output and output.is_stdout else sys.stdout)

@@ -3,7 +3,7 @@
 import io
 import os
 import sys
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
@@ -12,6 +12,7 @@ from typing import Any
 import pyarrow as pa
 
 from rabbet import _core, _errors
+from rabbet._cli.overlap import read_ahead
 from rabbet._cli.text import shell_word
 from rabbet._sources import Source, as_table
 
@@ -37,17 +38,19 @@ def _blaming(path: str) -> Iterator[None]:
 class TableFile(Source):
     """A file whose schema has been read, and whose rows are read when a join asks for them."""
 
+    threads = 1
+
     def __init__(self, path: str, schema: Any, num_rows: int | None = None) -> None:
         self.path, self.schema, self.num_rows = path, schema, num_rows
         self.names = schema.names
 
-    def _read(self, positions: list[int]) -> Iterator[Any]:
-        """Batches of the columns at `positions`, which ascend."""
+    def _parts(self, positions: list[int]) -> Iterable[Iterator[Any]]:
+        """Batches of the columns at `positions`, which ascend, in runs that can be read at once."""
         raise NotImplementedError
 
     def _batches(self, positions: Sequence[int]) -> Iterator[Any]:
         with _blaming(self.path):
-            yield from self._read(list(positions))
+            yield from read_ahead(self._parts(list(positions)), self.threads)
 
     def convert(
         self, positions: Sequence[int], compared: Collection[str], target: Source
@@ -83,21 +86,34 @@ class TableFile(Source):
 
 class _Parquet(TableFile):
     def __init__(self, path: str, file: Any) -> None:
+        self._file = file
+        whole = self._open(None)
+        self._metadata = whole.metadata
+        super().__init__(path, whole.schema_arrow, whole.metadata.num_rows)
+
+    def _open(self, metadata: Any) -> Any:
         from pyarrow import parquet
 
         # Buffering ahead would hold whole row groups, whatever their size.
-        self._file = parquet.ParquetFile(
-            file, pre_buffer=False, buffer_size=1 << 20, page_checksum_verification=True
-        )
-        super().__init__(path, self._file.schema_arrow, self._file.metadata.num_rows)
+        return parquet.ParquetFile(
+            self._file, metadata=metadata, pre_buffer=False, buffer_size=1 << 20,
+            page_checksum_verification=True,
+        )  # fmt: skip
 
-    def _read(self, positions: list[int]) -> Iterator[Any]:
+    def _parts(self, positions: list[int]) -> Iterable[Iterator[Any]]:
+        return (self._read(positions, group) for group in range(self._metadata.num_row_groups))
+
+    # pyarrow cannot make a batch of nested dictionaries that spans row groups.
+    def _read(self, positions: list[int], group: int) -> Iterator[Any]:
         unique = len(set(self.names)) == len(self.names)
         names = [self.names[at] for at in positions] if unique else None
-        # pyarrow cannot make a batch of nested dictionaries that spans row groups.
-        for group in range(self._file.num_row_groups):
-            for batch in self._file.iter_batches(row_groups=[group], columns=names):
-                yield batch.select(names or positions)
+        reader = self._open(self._metadata)  # One reader cannot serve two threads.
+        for batch in reader.iter_batches(
+            row_groups=[group],
+            columns=names,
+            use_threads=self._metadata.num_row_groups < self.threads,
+        ):
+            yield batch.select(names or positions)
 
 
 class _Ipc(TableFile):
@@ -109,6 +125,9 @@ class _Ipc(TableFile):
     def _open(self, **options: Any) -> Any:
         open_reader = pa.ipc.open_stream if self._is_stream else pa.ipc.open_file
         return open_reader(self._file, options=pa.ipc.IpcReadOptions(**options))
+
+    def _parts(self, positions: list[int]) -> Iterable[Iterator[Any]]:
+        return [self._read(positions)]
 
     def _read(self, positions: list[int]) -> Iterator[Any]:
         batches = reader = self._reader
@@ -194,13 +213,14 @@ def _open_file(path: str, file: Any) -> TableFile:
     raise _errors.ValueError(f"{path!r} is neither Parquet nor Arrow IPC")
 
 
-def open_table(path: str) -> TableFile:
+def open_table(path: str, threads: int) -> TableFile:
     """Tells a file's format by its content. `-` is standard input."""
     name = "/dev/stdin" if path == "-" else path
     with _blaming(path):
         if os.path.isfile(name):
             # Given a name, pyarrow's readers would take it for a URI.
             table = _open_file(path, pa.OSFile(os.fsencode(os.path.abspath(name))))
+            table.threads = threads  # Not for a pipe, whose read a signal must be able to end.
         else:
             table = _open_pipe(path, open(0 if path == "-" else path, "rb"))  # noqa: SIM115
     if not table.names:

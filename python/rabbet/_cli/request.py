@@ -6,10 +6,15 @@ import sys
 from collections.abc import Collection
 from typing import Any
 
+import pyarrow as pa
+
 import rabbet
 from rabbet._cli.flags import Flags, UsageError
+from rabbet._cli.overlap import GROUP_BYTES
 from rabbet._cli.reading import open_table
 from rabbet._join import JoinArguments
+
+_MOST_FILE_THREADS = 12
 
 
 def given(flags: Flags, *names: str) -> dict[str, Any]:
@@ -19,6 +24,14 @@ def given(flags: Flags, *names: str) -> dict[str, Any]:
 
 def shows_progress(flags: Flags) -> bool:
     return sys.stderr.isatty() if flags.progress is None else bool(flags.progress)
+
+
+def file_threads(flags: Flags) -> int:
+    """How many threads read each file, and encode the result. Each holds a group of rows."""
+    threads: int = min(flags.threads or _MOST_FILE_THREADS, pa.cpu_count(), _MOST_FILE_THREADS)
+    if flags.memory_limit is not None:
+        threads = min(threads, rabbet.MemoryBudget(flags.memory_limit).limit // (16 * GROUP_BYTES))
+    return max(threads, 1)
 
 
 def _workload(flags: Flags) -> rabbet.Workload | None:
@@ -47,7 +60,8 @@ def _inputs(flags: Flags) -> dict[str, Any]:
         raise UsageError("name the keys with --on, or with --left-on and --right-on")
     if flags.files == ["-", "-"]:
         raise UsageError("only one side can come from standard input")
-    return {"left": open_table(flags.files[0]), "right": open_table(flags.files[1])}
+    left, right = (open_table(path, file_threads(flags)) for path in flags.files)
+    return {"left": left, "right": right}
 
 
 def _columns(lists: list[str], known: Collection[str]) -> list[str]:

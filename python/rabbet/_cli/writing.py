@@ -2,7 +2,6 @@
 
 import errno
 import os
-import secrets
 import shutil
 import sys
 import tempfile
@@ -15,6 +14,7 @@ import pyarrow as pa
 
 from rabbet import _errors
 from rabbet._cli.flags import UsageError
+from rabbet._cli.overlap import groups
 from rabbet._cli.reading import cause_of
 
 _FORMATS = {
@@ -22,8 +22,6 @@ _FORMATS = {
     ".arrow": "arrow", ".feather": "arrow", ".ipc": "arrow",
     ".arrows": "arrows",
 }  # fmt: skip
-_GROUP_ROWS = 1 << 20
-_GROUP_BYTES = 32 << 20
 _UNFINISHED_MESSAGE = b"\xff\xff\xff\xff\x08\0\0\0"  # Announces 8 bytes.
 
 
@@ -32,7 +30,7 @@ def _replacing(path: Path) -> Iterator[IO[bytes]]:
     """A new file that takes the place and the permissions of `path` once it is complete."""
     if path.exists() and not os.access(path, os.W_OK):
         raise OSError(errno.EACCES, "")
-    draft = path.with_name(f".rabbet-{secrets.token_hex(8)}")
+    draft = path.with_name(f".rabbet-{os.urandom(8).hex()}")
     try:
         with draft.open("xb") as file:
             with suppress(FileNotFoundError):
@@ -43,36 +41,6 @@ def _replacing(path: Path) -> Iterator[IO[bytes]]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
-
-
-def _groups(batches: Iterable[Any]) -> Iterator[list[Any]]:
-    """Runs of batches, large enough to encode well and small enough to hold."""
-    group, rows, size = [], 0, 0
-    for batch in batches:
-        group.append(batch)
-        rows, size = rows + len(batch), size + batch.nbytes
-        if rows >= _GROUP_ROWS or size >= _GROUP_BYTES:
-            yield group
-            group, rows, size = [], 0, 0
-    if group:
-        yield group
-
-
-def _write_parquet(file: IO[bytes], schema: Any, batches: Iterable[Any]) -> None:
-    from pyarrow import parquet
-
-    writer = parquet.ParquetWriter(file, schema)
-    try:
-        for group in _groups(batches):
-            table = pa.Table.from_batches(group, schema)
-            writer.write_table(table, row_group_size=max(len(table), 1))
-        writer.close()
-    except BaseException:
-        # The writer would add its footer when dropped, and a pipe's reader would see a whole file.
-        writer.is_open = False
-        with suppress(OSError):
-            file.close()
-        raise
 
 
 def _write_ipc(writer: Any, batches: Iterable[Any]) -> None:
@@ -102,12 +70,12 @@ def _has_dictionary(kind: Any) -> bool:
 def _unified(schema: Any, stream: IO[bytes]) -> Iterator[Any]:
     """The batches of an IPC stream, which is read twice, with the same dictionaries in each."""
     union = pa.Table.from_batches([], schema)  # Has every value so far, and no rows.
-    for group in _groups(pa.ipc.open_stream(stream)):
+    for group in groups(pa.ipc.open_stream(stream)):
         empties = pa.Table.from_batches([batch.slice(0, 0) for batch in group])
         columns = pa.concat_tables([union, empties]).unify_dictionaries().columns
         union = pa.Table.from_arrays([column.chunk(0) for column in columns], schema=schema)
     stream.seek(0)
-    for group in _groups(pa.ipc.open_stream(stream)):
+    for group in groups(pa.ipc.open_stream(stream)):
         rows = pa.concat_tables([union, pa.Table.from_batches(group)]).unify_dictionaries()
         yield from filter(len, rows.to_batches())
 
@@ -129,8 +97,8 @@ def _write_ipc_file(file: IO[bytes], schema: Any, batches: Iterable[Any], folder
 class Output:
     """Where `--out` goes, and in which format."""
 
-    def __init__(self, path: str, format: str | None) -> None:
-        self.path = path
+    def __init__(self, path: str, format: str | None, threads: int) -> None:
+        self.path, self._threads = path, threads
         self.is_stdout = path == "-"
         with suppress(OSError):
             self.is_stdout |= os.path.samestat(os.stat(path), os.fstat(sys.stdout.fileno()))
@@ -184,7 +152,9 @@ class Output:
 
     def _encode(self, file: IO[bytes], schema: Any, batches: Iterable[Any], scratch: Path) -> None:
         if self._format == "parquet":
-            _write_parquet(file, schema, batches)
+            from rabbet._cli.row_groups import write_parquet
+
+            write_parquet(file, schema, batches, self._threads)
         elif self._format == "arrows":
             _write_ipc_stream(file, schema, batches)
         else:

@@ -1,4 +1,4 @@
-"""Arrow's view layouts, which Polars exports, as the plain ones that pandas can work with."""
+"""Arrow's view layouts, which Polars exports, as the plain ones that more of pyarrow supports."""
 
 from typing import Any
 
