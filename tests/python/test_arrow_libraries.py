@@ -11,6 +11,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 from polars.testing import assert_frame_equal, assert_series_equal
+from pyarrow import dataset
 
 import rabbet
 
@@ -153,3 +154,25 @@ def test_two_relations_of_one_duckdb_connection():
         assert rabbet.join(every, even, "k").num_rows == 1000
         assert rabbet.join_size(every, every, "k") == 3_000_000
         assert rabbet.intersect(every, even).num_rows == 1000
+
+
+def test_polars_gathers_what_arrow_cannot_hold_at_any_depth():
+    wide = pl.Series([[{"n": 2**100}], None], dtype=pl.List(pl.Struct({"n": pl.Int128})))
+    frame = pl.DataFrame({"k": [1, 2], "v": wide})
+    assert rabbet.join(frame, frame, "k", order="left")["v_right"].equals(wide)
+
+
+def test_a_zone_that_polars_refuses_is_a_type_error():
+    right = pa.table({"k": [1], "at": pa.array([1], pa.timestamp("s", "Nowhere/Else"))})
+    with pytest.raises(rabbet.TypeError, match="Polars cannot hold"):
+        rabbet.join(pl.DataFrame({"k": [1]}), right, "k")
+
+
+def test_a_dataset_is_streamed(tmp_path):
+    table = pa.table({"k": [1, 2, 3], "part": ["a", "b", "a"]})
+    dataset.write_dataset(
+        table, tmp_path, format="parquet", partitioning=["part"], partitioning_flavor="hive"
+    )
+    files = dataset.dataset(tmp_path, partitioning="hive")
+    assert rabbet.join(files, files, "k", how="semi").sort_by("k") == table
+    assert rabbet.join_size(files.scanner(filter=dataset.field("k") > 1), table, "k") == 2

@@ -147,6 +147,34 @@ def test_tasks_keep_to_their_share_of_a_worker(client):
     assert client.submit(Share.of({"threads": 2}).options).result()["threads"] == 2
 
 
+def test_workers_spill_beyond_a_memory_limit(client):
+    def watch():
+        def profiled(*inputs, **arguments):
+            with rabbet.profile() as plans:
+                result = rabbet._join.join(*inputs, **arguments)
+            profiled.plans += plans
+            return result
+
+        profiled.plans, rabbet.join = [], profiled
+
+    def stop_watching():
+        plans, rabbet.join = rabbet.join.plans, rabbet._join.join
+        return [(plan.spilled_bytes, plan.peak_bytes) for plan in plans]
+
+    # Sparse and out of order, so that only a hash table will do.
+    left, right = (numbers(200_000, n * 1_000_003).sample(frac=1, random_state=n) for n in (1, 2))
+    client.run(watch)
+    try:
+        options = {"placement": "shuffle", "npartitions": 2, "memory_limit": "1MiB"}
+        found = join(cut(left, 2), cut(right, 2), "k", **options).compute()
+    finally:
+        joins = [each for plans in client.run(stop_watching).values() for each in plans]
+    assert len(joins) == 2
+    assert all(spilled > 0 and peak <= 2**20 for spilled, peak in joins)
+    expected = left.merge(right, on="k", suffixes=("", "_right"), sort=True)
+    assert found.sort_values("k", ignore_index=True).equals(expected)
+
+
 class Fuse:
     """Kills the first worker that is sent one."""
 

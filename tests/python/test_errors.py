@@ -152,3 +152,8 @@ def test_a_name_with_a_nul_is_kept_or_refused_on_the_way_out():
             call()
     with pytest.raises(rabbet.KeyError, match=r"'a\\x00c'; it has"):
         rabbet.distinct(frame, "a\0c")
+
+
+def test_a_dict_of_keys_is_not_taken_for_its_left_names():
+    with pytest.raises(rabbet.TypeError, match="left_on"):
+        rabbet.join(LEFT, RIGHT, {"k": "n"})

@@ -340,3 +340,10 @@ def test_results_do_not_share_their_labels():
     frame = pd.DataFrame({"k": [1]})
     rabbet.distinct(frame).columns.name = "changed"
     assert rabbet.distinct(frame).columns.name is None
+
+
+@pytest.mark.parametrize("name", ["Int32", "str", "datetime", "zoned", "binned"])
+def test_a_column_made_a_list_keeps_its_nulls(name):
+    values = KEYS[name].tolist()
+    for candidates in (values, dict(enumerate(values)).values()):
+        assert rabbet.isin(KEYS[name], candidates).tolist() == [True, False, True]

@@ -1,6 +1,7 @@
 """Tells which kind of input an object is."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence, Set
+from collections import deque
+from collections.abc import Callable, Collection, Mapping, Sequence, Set, ValuesView
 from functools import lru_cache
 from importlib import import_module
 from typing import Any
@@ -12,13 +13,19 @@ from rabbet._sources.stored import Stored
 Opener = Callable[[Any], Source]
 
 _LIBRARIES = ("pyarrow", "polars", "pandas", "numpy", "torch")
+_ADVICE = {
+    "polars.LazyFrame": "collect it first",
+    "polars.Series": "call its to_frame()",
+    "pandas.Series": "call its to_frame()",
+    "dask.DataFrame": "use the functions of rabbet.dask",
+}
 
 
 def as_table(data: Any, role: str) -> Source:
     """Wraps a table. Errors call it `role`."""
     open_source = _opener(data.__class__)
     source = None if open_source is None else open_source(data)
-    if source is None or source.is_array or isinstance(data, (list, tuple)):
+    if source is None or source.is_array or isinstance(data, (list, tuple, deque, ValuesView)):
         raise _errors.TypeError(
             f"{role} must be a pyarrow, Polars or pandas table, an Arrow stream or a dict of "
             f"arrays, not {_describe(data)}"
@@ -64,7 +71,7 @@ def _describe(data: object) -> str:
     kind = type(data)
     library = kind.__module__.partition(".")[0]
     name = kind.__name__ if library == "builtins" else f"{library}.{kind.__name__}"
-    return f"{name}; collect it first" if kind.__name__ == "LazyFrame" else name
+    return f"{name}; {_ADVICE[name]}" if name in _ADVICE else name
 
 
 def _module(name: str) -> Any:
@@ -85,7 +92,7 @@ def _opener(kind: type) -> Opener | None:
         return Stored._open
     if issubclass(kind, Mapping):
         return _open_mapping
-    if issubclass(kind, list | tuple | range | Set):
+    if issubclass(kind, list | tuple | range | Set | ValuesView | deque):
         return _open_list
     return _own_opener("numpy", kind) if hasattr(kind, "__dlpack__") else None
 

@@ -98,6 +98,8 @@ def _objects_to_arrow(objects: Collection[Any], name: str, nan_is_null: bool) ->
         except OverflowError:
             array = pa.array(objects, pa.uint64(), from_pandas=nan_is_null)
     except (pa.ArrowException, OverflowError, TypeError, ValueError) as cause:
+        if not nan_is_null:  # A list from pandas may have NA, NaT, or NaN among its texts.
+            return _objects_to_arrow(objects, name, True)
         # Only a program that has imported pandas can hold its intervals.
         if "pandas" in sys.modules:
             from rabbet._sources import intervals

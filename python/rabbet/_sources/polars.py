@@ -10,6 +10,7 @@ from rabbet._sources.source import Origin, Source, check_names, unconvertible
 
 # Polars exports objects as their addresses, and 128-bit integers in a format of its own.
 _OPAQUE = frozenset({pl.Object, pl.Int128, pl.UInt128})
+_MAYBE_OPAQUE = _OPAQUE | {pl.List, pl.Array, pl.Struct}
 
 
 def opener(kind: type) -> Callable[[Any], Source] | None:
@@ -36,11 +37,7 @@ class _Polars(Source):
         whole = len(positions) == len(self.names)
         check_names(" ".join(self.names if whole else [self.names[at] for at in positions]))
         # Exporting a whole frame is quickest, but would first copy its chunks into one.
-        if (
-            whole
-            and _OPAQUE.isdisjoint(map(type, frame.dtypes))
-            and max(frame.n_chunks("all")) == 1
-        ):
+        if whole and _all_exportable(frame.dtypes) and max(frame.n_chunks("all")) == 1:
             return _core.read_table(frame)
         series = [self._exportable(at, compared, target) for at in positions]
         columns = [_core.read_column(each) for each in series]
@@ -53,7 +50,7 @@ class _Polars(Source):
 
     def _exportable(self, position: int, compared: Collection[str], target: Source) -> pl.Series:
         series = self._frame.to_series(position)
-        if type(series.dtype) not in _OPAQUE:
+        if _all_exportable([series.dtype]):
             return series
         if self.names[position] in compared or not target.holds_objects:
             raise unconvertible(self.names[position], f"Polars' {series.dtype}")
@@ -68,9 +65,10 @@ class _Polars(Source):
             frame = pl.DataFrame(table)
         except _errors.Error:
             raise
-        except (ValueError, pl.exceptions.PanicException) as cause:
+        except (ValueError, pl.exceptions.PolarsError, pl.exceptions.PanicException) as cause:
+            gist = str(cause).partition("\n")[0]
             raise _errors.TypeError(
-                f"Polars cannot hold a column of the result ({cause}); cast it, or leave it out "
+                f"Polars cannot hold a column of the result ({gist}); cast it, or leave it out "
                 "with `select`"
             ) from None
         for position, origin in enumerate(origins):
@@ -93,3 +91,11 @@ class _Polars(Source):
 
 def _is_coded(dtype: pl.DataType) -> bool:
     return isinstance(dtype, pl.Enum | pl.Categorical)
+
+
+def _all_exportable(dtypes: Sequence[Any]) -> bool:
+    if _MAYBE_OPAQUE.isdisjoint(map(type, dtypes)):
+        return True
+    inner = [dtype.inner for dtype in dtypes if isinstance(dtype, pl.List | pl.Array)]
+    inner += (f.dtype for dtype in dtypes if isinstance(dtype, pl.Struct) for f in dtype.fields)
+    return _OPAQUE.isdisjoint(map(type, dtypes)) and _all_exportable(inner)

@@ -1,4 +1,4 @@
-"""pyarrow's tables, record batches, readers and arrays."""
+"""pyarrow's tables, record batches, readers, datasets and arrays."""
 
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
@@ -16,6 +16,10 @@ def opener(kind: type) -> Callable[[Any], Source] | None:
         return _Table
     if issubclass(kind, pa.Array | pa.ChunkedArray):
         return _Array
+    if hasattr(kind, "scanner"):  # A dataset, whose module is slow to import.
+        return lambda dataset: _Reader(dataset.scanner().to_reader(), read_once=False)
+    if hasattr(kind, "scan_batches"):
+        return lambda scanner: _Reader(scanner.to_reader())
     return _Reader if hasattr(kind, "__arrow_c_stream__") else None
 
 
@@ -40,11 +44,11 @@ def _read_table(data: Any, names: Sequence[str]) -> _core.Table:
 
 
 class _Reader(ArrowData):
-    def __init__(self, data: Any) -> None:
+    def __init__(self, data: Any, read_once: bool = True) -> None:
         if isinstance(data, pa.RecordBatchReader):
             model = _read_table(pa.Table.from_batches([], data.schema), data.schema.names)
             self._open(_core.pulled_stream(model, partial(_pull, data)))
-            self.read_once = True
+            self.read_once = read_once
         else:
             super().__init__(data)
 

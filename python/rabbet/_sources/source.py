@@ -70,6 +70,11 @@ class Source:
             or (isinstance(labels, tuple) and str(labels) in self.names)
         ):
             return [name_of(labels)]
+        if isinstance(labels, Mapping):  # Its values would be ignored.
+            raise _errors.TypeError(
+                f"columns must be a label or a list, not {labels!r}; to join columns of different "
+                "names, give `left_on` and `right_on`"
+            )
         return [name_of(label) for label in labels]
 
     def needed(self, compared: Collection[str], carried: Collection[int] | None) -> Sequence[int]:
