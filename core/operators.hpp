@@ -202,6 +202,19 @@ class ColumnGather {
   virtual Array take(const Context& context, const Selection& rows) const = 0;
 };
 
+/// What a gather can expect to be asked for.
+struct GatherForecast {
+  std::uint64_t rows = 0;  ///< In all, without the missing ones.
+  Selection sample;        ///< Some of them, in order.
+};
+
+/// Like a `ColumnGather` for each of several columns, all asked for the same rows.
+class RowGather {
+ public:
+  virtual ~RowGather() = default;
+  virtual std::vector<Array> take(const Context& context, const Selection& rows) const = 0;
+};
+
 class Operators {
  public:
   virtual ~Operators() = default;
@@ -218,6 +231,11 @@ class Operators {
   virtual std::unique_ptr<KeySet> key_set(const Table& keys, bool nulls_equal) const = 0;
   virtual std::unique_ptr<PairFilter> pair_filter(Column build, Comparison) const = 0;
   virtual std::unique_ptr<ColumnGather> gather(const Context&, Column) const = 0;
+  /// Null unless that would be quicker than a `gather` for each column.
+  virtual std::unique_ptr<RowGather> row_gather(const Context&, std::span<const Column>,
+                                                const GatherForecast&) const {
+    return nullptr;
+  }
   /// Whether a backend with memory of its own leaves this column's gather to the host.
   virtual bool gathers_on_host(const Column&) const { return false; }
   /// To a type that `common_type` gave.
