@@ -10,6 +10,8 @@ endif()
 option(RABBET_CUDA "Build the CUDA backend" ${nvcc_found})
 set(RABBET_CUDA_ARCHITECTURES 75 CACHE STRING
   "As CMAKE_CUDA_ARCHITECTURES. The driver compiles the default's PTX for any later GPU")
+# Off until `./dev gpu` has passed on a GPU, and its `gpu/host_data` times bear the planner out.
+option(RABBET_AUTO_CUDA "Let backend=auto send joins of host data to the GPU where it wins" OFF)
 
 file(GLOB_RECURSE RABBET_GPU_SOURCES CONFIGURE_DEPENDS gpu/*.cpp gpu/*.cu)
 list(FILTER RABBET_GPU_SOURCES EXCLUDE REGEX "/gpu/(absent\\.cpp|cuda/[^/]*)$")
@@ -32,7 +34,8 @@ function(rabbet_use_cuda target)
     CUDA_STANDARD 20 CUDA_EXTENSIONS OFF CUDA_VISIBILITY_PRESET hidden CUDA_RUNTIME_LIBRARY None
     CUDA_ARCHITECTURES "${RABBET_CUDA_ARCHITECTURES}")
   target_compile_options(${target} PRIVATE
-    "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--extended-lambda;--expt-relaxed-constexpr>")
+    "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--extended-lambda;--expt-relaxed-constexpr>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=cross-execution-space-call>")
 endfunction()
 
 # nvcc spends several seconds on the headers of every file, so it takes each folder as one.
@@ -53,6 +56,8 @@ rabbet_use_cuda(rabbet_cuda)
 set_target_properties(rabbet_cuda PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_STANDARD 20 CXX_VISIBILITY_PRESET hidden)
 target_include_directories(rabbet_cuda PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+set_source_files_properties(gpu/cuda/runtime.cu PROPERTIES
+  COMPILE_DEFINITIONS RABBET_AUTO_CUDA=$<BOOL:${RABBET_AUTO_CUDA}>)
 target_sources(rabbet PRIVATE $<TARGET_OBJECTS:rabbet_cuda>)
 set_target_properties(rabbet PROPERTIES LINKER_LANGUAGE CXX)
 

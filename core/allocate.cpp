@@ -60,7 +60,8 @@ class Allocation {
 
 Buffer<std::byte> make_buffer(const BudgetPtr& budget, std::size_t bytes, std::size_t padding,
                               bool pooled) {
-  auto allocation = std::make_shared<Allocation>(budget, bytes + padding, pooled);
+  auto allocation =
+      std::make_shared<Allocation>(DeviceBudget::host_side(budget), bytes + padding, pooled);
   std::byte* data = allocation->data();
   return {data, bytes, std::move(allocation)};
 }
@@ -73,6 +74,12 @@ Buffer<std::byte> allocate_bytes(const BudgetPtr& budget, std::size_t bytes) {
 
 Buffer<std::byte> allocate_pages(const BudgetPtr& budget, std::size_t bytes) {
   return make_buffer(budget, bytes, 0, bytes >= PagePool::grain);
+}
+
+BudgetPtr DeviceBudget::make(std::size_t limit, BudgetPtr parent, BudgetPtr host) {
+  auto budget = std::make_shared<MemoryBudget>(limit, std::move(parent));
+  budget->host_ = std::move(host);
+  return budget;
 }
 
 void detach(MemoryBudget& budget) {

@@ -23,6 +23,16 @@ struct LimitReached : MemoryError {
 /// Takes what a budget holds off its parent's account. No other thread may be using the budget.
 void detach(MemoryBudget& budget);
 
+struct DeviceBudget {
+  /// A budget for device memory alone. Host memory that is asked of it is charged to `host`, so
+  /// code that serves both backends need not know which memory it takes.
+  static BudgetPtr make(std::size_t limit, BudgetPtr parent, BudgetPtr host);
+  /// The budget itself, unless it is for device memory alone.
+  static const BudgetPtr& host_side(const BudgetPtr& budget) {
+    return budget->host_ ? budget->host_ : budget;
+  }
+};
+
 /// Vector loops may read and write this many bytes past the end of any allocation.
 inline constexpr std::size_t allocation_padding = 64;
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "kernels/hash.hpp"
+#include "kernels/sample.hpp"
 
 namespace rabbet {
 namespace {
@@ -62,11 +63,7 @@ double unseen_if_skewed(double once, double twice, double thrice, double share) 
 Buffer<RowId> spread_rows(const Context& context, std::size_t rows, std::size_t count) {
   const auto picked = context.allocate<RowId>(count);
   const double stretch = static_cast<double>(rows) / static_cast<double>(count);
-  for (std::size_t i = 0, start = 0; i < count; ++i) {
-    const auto end = std::min(rows, static_cast<std::size_t>(stretch * static_cast<double>(i + 1)));
-    picked[i] = static_cast<RowId>(start + scale_hash<std::uint64_t>(mix(i + 1), end - start));
-    start = end;
-  }
+  for (std::size_t i = 0; i < count; ++i) picked[i] = spread_row(i, stretch, rows);
   return picked;
 }
 

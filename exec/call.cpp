@@ -13,20 +13,29 @@
 namespace rabbet {
 namespace {
 
+std::size_t usable_host_memory() {
+  return available_memory() / 10 * 9 + PagePool::instance().idle_bytes();
+}
+
+/// Gives a call on the GPU one budget for each memory. `context` comes with the host's.
+void add_device_budgets(Context& context, const Resources& resources) {
+  auto card = DeviceBudget::make(device_memory(), {}, context.results);
+  context.working =
+      DeviceBudget::make(resources.device_memory_limit.value_or(context.working->limit()),
+                         resources.budget ? resources.budget : card, context.working);
+  if (context.home == Location::device) context.results = std::move(card);
+}
+
 Engine make_engine(const Hints& hints, const Resources& resources, Locations inputs) {
   const Operators& ops = choose_operators(hints, inputs);
-  const Location home = inputs.first;
   // Running out of this is an error; running out of real memory would be the end of the process.
-  auto machine = std::make_shared<MemoryBudget>(
-      home == Location::device ? device_memory()
-                               : available_memory() / 10 * 9 + PagePool::instance().idle_bytes());
-  std::size_t limit = resources.memory_limit.value_or(MemoryBudget::unlimited);
-  if (ops.backend() == Backend::cuda)
-    limit = std::min(limit, resources.device_memory_limit.value_or(limit));
+  auto machine = std::make_shared<MemoryBudget>(usable_host_memory());
   auto working =
-      std::make_shared<MemoryBudget>(limit, resources.budget ? resources.budget : machine);
+      std::make_shared<MemoryBudget>(resources.memory_limit.value_or(MemoryBudget::unlimited),
+                                     resources.budget ? resources.budget : machine);
   Context context{std::move(working), std::move(machine), resources.threads,
-                  hints.simd,         resources.stop,     home};
+                  hints.simd,         resources.stop,     inputs.first};
+  if (ops.backend() == Backend::cuda) add_device_budgets(context, resources);
   context.simd = cpu::chosen_simd(context);
   if (resources.on_progress) context.monitor = std::make_shared<Monitor>(resources.on_progress);
   context.check_stop();
@@ -43,6 +52,7 @@ Machine Engine::machine() const {
 
 Call::Call(const Hints& hints, const Resources& resources, Locations inputs, bool streamed)
     : resources_(resources),
+      inputs_(inputs),
       engine_(make_engine(hints, resources, inputs)),
       device_work_(begin_device_work(engine_.ops, resources)) {
   if (resources.budget) lease_.emplace(resources.budget, !streamed);
@@ -51,8 +61,24 @@ Call::Call(const Hints& hints, const Resources& resources, Locations inputs, boo
 // The other half of the machine's memory is for the result, and for whoever reads it.
 std::size_t Call::reserve_memory() {
   const Context& context = engine_.context;
-  const std::size_t wanted = std::min(context.working->limit(), context.results->available() / 2);
+  std::size_t wanted = std::min(context.working->limit(), context.results->available() / 2);
+  if (engine_.ops.backend() == Backend::cuda) {
+    // The rows in flight may lie in either memory, so both must have room for them.
+    wanted = std::min({wanted, DeviceBudget::host_side(context.working)->limit(),
+                       usable_host_memory() / 2, free_device_memory() / 2});
+  }
   return lease_ ? lease_->reserve(context, wanted) : wanted;
+}
+
+BudgetPtr Call::overflow_budget(std::size_t reserved) const {
+  if (engine_.ops.backend() == Backend::cpu) return nullptr;
+  const BudgetPtr& shared = resources_.budget;
+  const BudgetPtr& host = DeviceBudget::host_side(engine_.context.working);
+  const std::size_t half = usable_host_memory() / 2;
+  // A shared budget keeps most of what it has left for the calls that are yet to start.
+  const std::size_t most = std::min({host->limit() - reserved, half - std::min(half, reserved),
+                                     shared ? shared->available() / 4 : half});
+  return std::make_shared<MemoryBudget>(most, host);
 }
 
 Plan Call::finish(Plan plan, std::uint64_t rows) const {

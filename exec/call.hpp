@@ -49,9 +49,13 @@ class Call {
 
   const Engine& engine() const { return engine_; }
   const Resources& resources() const { return resources_; }
+  Locations inputs() const { return inputs_; }
 
   /// The working memory that a call which spills can count on until it ends.
   std::size_t reserve_memory();
+  /// For a call on the GPU: the host memory, besides what was `reserved`, that takes spilled rows
+  /// before a disk does. Null on the CPU.
+  BudgetPtr overflow_budget(std::size_t reserved) const;
 
   /// Returns `in_memory()`, or `spilling()` if that gives nothing or reaches a limit. The inputs
   /// have `rows` in all.
@@ -76,6 +80,7 @@ class Call {
  private:
   Stopwatch stopwatch_;
   const Resources& resources_;
+  Locations inputs_;
   Engine engine_;
   Owner device_work_;           ///< Waits, when it goes, for whatever the call left running.
   std::optional<Lease> lease_;  ///< Of a shared budget.

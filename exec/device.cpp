@@ -9,6 +9,7 @@
 #include "core/location.hpp"
 #include "cpu/operators.hpp"
 #include "gpu/device.hpp"
+#include "rabbet/streams.hpp"
 
 namespace rabbet {
 namespace {
@@ -16,6 +17,17 @@ namespace {
 void lend(Array& array) {
   if (array.owner) array.owner = the_device().lend(std::move(array.owner));
   for (Array& child : array.children) lend(child);
+}
+
+void borrow(Array& array) {
+  if (array.owner && is_on_device(array)) array.owner = borrow_for_device(std::move(array.owner));
+  for (Array& child : array.children) borrow(child);
+}
+
+bool lies_on_device(const StreamInput& input) {
+  const Table* table = std::get_if<Table>(&input.rows);
+  return table ? is_on_device(*table)
+               : std::get<BatchStream>(input.rows).location == Location::device;
 }
 
 void deliver_all(const Context& context, std::span<Batch> batches) {
@@ -52,6 +64,12 @@ Locations Locations::of(const Table& first, const Table& second) {
   return both;
 }
 
+Locations Locations::streamed(const StreamInput& first, const StreamInput* second) {
+  const auto* stream = std::get_if<BatchStream>(&first.rows);
+  return {stream ? stream->location : Location::host,
+          lies_on_device(first) || (second != nullptr && lies_on_device(*second))};
+}
+
 const Operators& choose_operators(const Hints& hints, Locations inputs) {
   const Backend backend =
       hints.backend.value_or(inputs.any_on_device ? Backend::cuda : Backend::cpu);
@@ -61,17 +79,22 @@ const Operators& choose_operators(const Hints& hints, Locations inputs) {
 }
 
 std::size_t device_memory() { return the_device().memory_bytes(); }
+std::size_t free_device_memory() { return the_device().free_bytes(); }
 std::size_t device_cache() { return the_device().cache_bytes(); }
 
 Owner begin_device_work(const Operators& ops, const Resources& resources) {
   if (ops.backend() == Backend::cpu) return {};
   the_device().follow_stream(resources.stream);
-  return {&the_device(), [](const gpu::Device* working) {
-            try {
-              working->finish();
-            } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the call is failing already.
-            }
-          }};
+  return borrow_for_device({});
+}
+
+Owner borrow_for_device(Owner memory) { return the_device().borrow(std::move(memory)); }
+
+Batch admit(Batch batch, void* stream) {
+  if (!is_on_device(batch)) return batch;
+  the_device().follow_stream(stream);
+  for (Array& array : batch.columns) borrow(array);
+  return batch;
 }
 
 GivenRows backend_rows(const Operators& ops, const Context& context, const Buffer<RowId>& rows) {

@@ -14,6 +14,7 @@ namespace rabbet {
 namespace gpu {
 class Device;
 }
+struct StreamInput;
 
 /// Throws a `ValueError` that says why, if there is none.
 const gpu::Device& the_device();
@@ -26,6 +27,8 @@ struct Locations {
   static Locations of(const Batch& batch);
   static Locations of(const Table& table);
   static Locations of(const Table& first, const Table& second);
+  /// Only a stream on the device has a streamed result left there, and a table does not.
+  static Locations streamed(const StreamInput& first, const StreamInput* second = nullptr);
 };
 
 /// Host data stays on the CPU unless a hint says otherwise. Throws `ValueError` if the backend is
@@ -33,11 +36,19 @@ struct Locations {
 const Operators& choose_operators(const Hints& hints, Locations inputs);
 
 std::size_t device_memory();
+std::size_t free_device_memory();
 std::size_t device_cache();
 
 /// Puts the device's work behind the caller's stream, and returns what waits for that work when it
 /// goes. Null for the CPU.
 Owner begin_device_work(const Operators& ops, const Resources& resources);
+
+/// An owner that lets go of the memory only when the device has finished its queued work.
+Owner borrow_for_device(Owner memory);
+
+/// For a batch that a call lets go of before it ends. Puts later work behind the caller's `stream`,
+/// and keeps the batch's memory until the device has finished with it.
+Batch admit(Batch batch, void* stream);
 
 struct GivenRows {
   Buffer<RowId> rows;

@@ -5,6 +5,7 @@
 #include "core/arrow/schema.hpp"
 #include "core/location.hpp"
 #include "exec/call.hpp"
+#include "exec/device_arrow.hpp"
 #include "gpu/device.hpp"
 #include "rabbet/device.hpp"
 
@@ -16,32 +17,12 @@ Call device_call(Location to, const Resources& resources) {
   return {Hints{}, resources, Locations{to, true}};
 }
 
-/// Checks where the data lies, and waits for its producer.
-Location accept(const ArrowDeviceArray& source) {
-  const ArrowDeviceType type = source.device_type;
-  const bool for_host = type == ARROW_DEVICE_CPU || type == ARROW_DEVICE_CUDA_HOST;
-  if (!for_host && type != ARROW_DEVICE_CUDA && type != ARROW_DEVICE_CUDA_MANAGED) {
-    throw TypeError("cannot read Arrow data on a device of type " + std::to_string(type) +
-                    "; copy it to the host or to a CUDA device");
-  }
-  if (type == ARROW_DEVICE_CUDA && source.device_id != device_id()) {
-    throw ValueError("the data is on CUDA device " + std::to_string(source.device_id) +
-                     ", but this process uses device " + std::to_string(device_id()));
-  }
-  if (type != ARROW_DEVICE_CPU && source.sync_event != nullptr) {
-    the_device().follow_event(*static_cast<void**>(source.sync_event));
-    // The data may be exported again, or read by the host, before any call has waited.
-    the_device().finish();
-  }
-  return for_host ? Location::host : Location::device;
-}
-
 template <class Import>
 auto import_with(Import import, ArrowSchema* schema, ArrowDeviceArray* source) {
   ArrowHandle described(schema);
   if (source == nullptr) throw ValueError("the Arrow device array is missing");
   ArrowHandle data(&source->array);
-  const Location location = data.live() ? accept(*source) : Location::host;
+  const Location location = data.live() ? accept_device_array(*source) : Location::host;
   return import(location, described.get(), std::move(data));
 }
 
@@ -60,6 +41,32 @@ Batch one_batch(const Table& table) {
 }
 
 }  // namespace
+
+Location location_for(ArrowDeviceType type) {
+  if (type == ARROW_DEVICE_CPU || type == ARROW_DEVICE_CUDA_HOST) return Location::host;
+  if (type == ARROW_DEVICE_CUDA || type == ARROW_DEVICE_CUDA_MANAGED) return Location::device;
+  throw TypeError("cannot read Arrow data on a device of type " + std::to_string(type) +
+                  "; copy it to the host or to a CUDA device");
+}
+
+Location accept_device_array(const ArrowDeviceArray& source) {
+  const Location location = location_for(source.device_type);
+  if (source.device_type == ARROW_DEVICE_CUDA && source.device_id != device_id()) {
+    throw ValueError("the data is on CUDA device " + std::to_string(source.device_id) +
+                     ", but this process uses device " + std::to_string(device_id()));
+  }
+  if (source.device_type != ARROW_DEVICE_CPU && source.sync_event != nullptr) {
+    the_device().follow_event(*static_cast<void**>(source.sync_event));
+    // The data may be exported again, or read by the host, before any call has waited.
+    the_device().finish();
+  }
+  return location;
+}
+
+ArrowDeviceArray blank_device_array(Location location) {
+  if (location == Location::host) return {.device_id = -1, .device_type = ARROW_DEVICE_CPU};
+  return {.device_id = device_id(), .device_type = ARROW_DEVICE_CUDA};
+}
 
 int device_id() { return the_device().id(); }
 
@@ -87,6 +94,7 @@ Buffer<std::byte> dense_on_device(const Column& column, const Resources& resourc
   if (column.rows() > max_rows) throw OverflowError("the column has too many rows; slice it");
   const Call call = device_call(Location::device, resources);
   const auto values = the_device().dense(call.engine().context, column);
+  the_device().finish();
   return {values.data(), values.size(), the_device().lend(values.owner()), Location::device};
 }
 
@@ -106,9 +114,7 @@ Column import_column(ArrowSchema* schema, ArrowDeviceArray* array) {
 }
 
 void export_array(const Array& array, ArrowSchema* schema, ArrowDeviceArray* out) {
-  const bool on_gpu = is_on_device(array);
-  *out = {.device_id = on_gpu ? device_id() : -1,
-          .device_type = on_gpu ? ARROW_DEVICE_CUDA : ARROW_DEVICE_CPU};
+  *out = blank_device_array(array.location);
   export_located(array, schema, &out->array);
 }
 

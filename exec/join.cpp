@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "exec/index.hpp"
+#include "exec/join/backend.hpp"
 #include "exec/join/bounded.hpp"
 #include "exec/join/existence.hpp"
 #include "exec/join/pairs.hpp"
@@ -74,7 +75,8 @@ struct Outcome {
 template <class Work>
 auto run_join(const Input& left, const Input& right, const JoinJob& job, const JoinOptions& options,
               Work work) {
-  Call call(options.hints, options.resources, Locations::of(left.table(), right.table()));
+  Call call(with_auto_backend(left, right, job, options), options.resources,
+            Locations::of(left.table(), right.table()));
   std::optional<Plan> chosen;
   const auto in_parts = [&] {
     BoundedJoin join(call, job, options, chosen);
@@ -156,14 +158,16 @@ BatchStream join_batches(StreamInput left, StreamInput right, const JoinOptions&
                          std::size_t batch_rows) {
   JoinSpec spec = bind_join(left.schema(), right.schema(), options, JoinOutput::table);
   spec.ordered |= is_existence(spec.kind) && std::holds_alternative<Table>(left.rows);
-  return stream_call(options.hints, options.resources, batch_rows, [&](const Room& room) {
-    return std::make_unique<StreamedJoin>(room, spec, std::move(left), std::move(right), options);
-  });
+  return stream_call(options.hints, options.resources, Locations::streamed(left, &right),
+                     batch_rows, [&](const Room& room) {
+                       return std::make_unique<StreamedJoin>(room, spec, std::move(left),
+                                                             std::move(right), options);
+                     });
 }
 
 std::uint64_t count_join(StreamInput left, StreamInput right, const JoinOptions& options) {
   JoinSpec spec = bind_join(left.schema(), right.schema(), options, JoinOutput::rows);
-  Call call(options.hints, options.resources, {}, true);
+  Call call(options.hints, options.resources, Locations::streamed(left, &right), true);
   const Room room(call);
   StreamedJoin join(room, std::move(spec), std::move(left), std::move(right), options);
   const std::uint64_t rows = join.count(Counting::exact).rows;
@@ -171,13 +175,8 @@ std::uint64_t count_join(StreamInput left, StreamInput right, const JoinOptions&
 }
 
 Plan explain(const Input& left, const Input& right, const JoinOptions& options) {
-  const bool named = names_keys(options);
-  const Call call(options.hints, options.resources, Locations::of(left.table(), right.table()));
-  PlannedJoin join(call.engine(),
-                   make_job(left, right, options, named ? JoinOutput::table : JoinOutput::rows),
-                   options.hints, {left.index(), right.index()});
-  join.verify_candidates();
-  return join.plan();
+  const JoinOutput output = names_keys(options) ? JoinOutput::table : JoinOutput::rows;
+  return explain_job(left, right, make_job(left, right, options, output), options);
 }
 
 std::vector<OutputColumn> join_columns(const Schema& left, const Schema& right,

@@ -9,6 +9,7 @@
 #include "core/text.hpp"
 #include "kernels/bits.hpp"
 #include "kernels/hash.hpp"
+#include "rabbet/device.hpp"
 #include "rabbet/error.hpp"
 
 namespace rabbet {
@@ -37,7 +38,11 @@ JoinOptions forcing(const Candidate& candidate, const JoinOptions& options) {
 /// The candidates on the given backends, and the one among them that the planner prefers.
 Plan plan_on(const std::vector<Backend>& backends, const Input& left, const Input& right,
              JoinOptions options) {
-  if (backends.empty()) return explain(left, right, options);
+  if (backends.empty()) {
+    Plan pick = explain(left, right, options);
+    std::erase_if(pick.candidates, [&](const Candidate& c) { return c.backend != pick.backend; });
+    return pick;
+  }
   std::vector<Plan> plans;
   std::vector<Candidate> candidates;
   for (const Backend backend : backends) {
@@ -57,7 +62,8 @@ std::uint64_t digest_marks(const Input& left, const Input& right, JoinOptions op
   const auto columns = join_columns(left.table().schema, right.table().schema, options);
   options.select = {columns.back().field.name};
   std::uint64_t digest = 0;
-  for (const Array& marks : join(left, right, options).column(0).chunks) {
+  for (const Array& marks :
+       copy_to(Location::host, Table(join(left, right, options))).column(0).chunks) {
     for (std::size_t row = 0; row < marks.length; ++row) {
       const int mark = marks.is_null(row) ? 2 : get_bit(marks.buffers[1], marks.offset + row);
       digest = hash_word<std::uint64_t>(digest, 1 + mark);
@@ -69,7 +75,8 @@ std::uint64_t digest_marks(const Input& left, const Input& right, JoinOptions op
 /// A checksum of the paired rows, in any order. Row numbers serve for payloads of every type.
 std::uint64_t digest_rows(const Input& left, const Input& right, const JoinOptions& options) {
   if (options.how == JoinKind::mark) return digest_marks(left, right, options);
-  const JoinIndices rows = join_indices(left, right, options);
+  JoinIndices rows = join_indices(left, right, options);
+  for (auto* side : {&rows.left, &rows.right}) *side = copy_to(Location::host, *side);
   std::uint64_t digest = rows.left.size();
   for (std::size_t i = 0; i < rows.left.size(); ++i) {
     const std::uint64_t left_hash = mix<std::uint64_t>(rows.left[i] + std::uint64_t{1});

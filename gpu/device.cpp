@@ -18,12 +18,13 @@
 namespace rabbet::gpu {
 namespace {
 
-std::atomic<bool> in_child = false;
+std::atomic<bool> in_child = false, started = false;
 std::atomic<const Operators*> host = nullptr;  ///< Set once the device is open.
 
 const runtime::Card& card() {
   static const auto* const found = [] {
     pthread_atfork(nullptr, nullptr, [] { in_child = true; });
+    started = true;
     return new runtime::Card(runtime::find_card());
   }();
   return *found;
@@ -35,17 +36,19 @@ std::string_view obstacle() {
   return "CUDA was started before this process was forked; start workers with 'spawn' instead";
 }
 
+/// Lets go of some memory only after `wait`.
 class Loan {
  public:
-  explicit Loan(Owner memory) : memory_(std::move(memory)) {}
+  Loan(Owner memory, void (*wait)() noexcept) : memory_(std::move(memory)), wait_(wait) {}
   Loan(const Loan&) = delete;
   Loan& operator=(const Loan&) = delete;
   ~Loan() {
-    if (!forked()) runtime::finish_every_stream();
+    if (!forked()) wait_();
   }
 
  private:
   Owner memory_;
+  void (*wait_)() noexcept;
 };
 
 class OpenDevice final : public Device {
@@ -54,6 +57,7 @@ class OpenDevice final : public Device {
 
   int id() const override { return card().id; }
   std::size_t memory_bytes() const override { return card().memory_bytes; }
+  std::size_t free_bytes() const override { return runtime::free_bytes(); }
   std::size_t cache_bytes() const override { return card().cache_bytes; }
 
   void follow_stream(void* stream) const override { runtime::follow_stream(stream); }
@@ -76,7 +80,12 @@ class OpenDevice final : public Device {
     return gpu::signed_rows(context, rows);
   }
 
-  Owner lend(Owner memory) const override { return std::make_shared<Loan>(std::move(memory)); }
+  Owner lend(Owner memory) const override {
+    return std::make_shared<Loan>(std::move(memory), runtime::finish_every_stream);
+  }
+  Owner borrow(Owner memory) const override {
+    return std::make_shared<Loan>(std::move(memory), runtime::finish_quietly);
+  }
 };
 
 }  // namespace
@@ -88,6 +97,13 @@ const Operators& host_operators() { return *host; }
 BackendStatus status() {
   if (!obstacle().empty()) return {Backend::cuda, false, std::string(obstacle())};
   return {Backend::cuda, true, card().name + ", " + format_bytes(card().memory_bytes)};
+}
+
+bool takes_host_data() { return runtime::takes_host_data(); }
+
+std::optional<std::size_t> known_cache_bytes() {
+  if (!(started || takes_host_data()) || !obstacle().empty()) return std::nullopt;
+  return card().cache_bytes;
 }
 
 const Device& device(const Operators& host_side) {

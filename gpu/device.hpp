@@ -3,6 +3,7 @@
 // All that the rest of the library sees of the GPU.
 
 #include <cstddef>
+#include <optional>
 #include <span>
 
 #include "core/operators.hpp"
@@ -21,6 +22,8 @@ class Device {
 
   virtual int id() const = 0;
   virtual std::size_t memory_bytes() const = 0;
+  /// What could be allocated now. Asking takes longer than a small join.
+  virtual std::size_t free_bytes() const = 0;
   virtual std::size_t cache_bytes() const = 0;
 
   /// Later work follows what is queued on a `cudaStream_t`, or precedes a `cudaEvent_t`.
@@ -42,10 +45,19 @@ class Device {
   /// The owner to give a caller in place of `memory`. The caller's own streams may still be reading
   /// when it lets go, so this one first waits for them.
   virtual Owner lend(Owner memory) const = 0;
+  /// The same for a caller's memory that queued work may be reading: this owner waits for that.
+  virtual Owner borrow(Owner memory) const = 0;
 };
 
 /// Starts the driver, if there is one.
 BackendStatus status();
+
+/// Whether `backend="auto"` may send host data to the GPU: the build's `RABBET_AUTO_CUDA`.
+bool takes_host_data();
+
+/// The size of the GPU's cache, if there is a GPU and either its driver has been started or it
+/// `takes_host_data`. Starting the driver is slow, and bars CUDA to forked children.
+std::optional<std::size_t> known_cache_bytes();
 
 /// `host` does what a GPU does badly, such as gathering nested values. Throws a `ValueError` that
 /// says why, if there is no GPU to use.

@@ -18,7 +18,7 @@ class Allocation {
     try {
       if (forked()) throw ValueError("CUDA cannot be used after a fork");
       memory_ = runtime::allocate(size_);
-      if (memory_ == nullptr) throw MemoryError("the GPU has no room for " + format_bytes(bytes));
+      if (memory_ == nullptr) throw LimitReached("the GPU has no room for " + format_bytes(bytes));
     } catch (...) {
       budget_->refund(size_);
       throw;

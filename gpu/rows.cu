@@ -2,6 +2,7 @@
 #include "gpu/primitives.hpp"
 #include "gpu/reduce.cuh"
 #include "gpu/rows.hpp"
+#include "kernels/sample.hpp"
 
 namespace rabbet::gpu {
 
@@ -73,6 +74,14 @@ Buffer<RowId> row_numbers(const Context& context, std::size_t count) {
   return numbers;
 }
 
+Buffer<RowId> spread_on_device(const Context& context, std::size_t rows, std::size_t count) {
+  auto list = make<RowId>(context.working, count);
+  const double stretch = static_cast<double>(rows) / static_cast<double>(count);
+  RowId* out = list.data();
+  for_each(count, [=] RABBET_DEVICE(std::size_t i) { out[i] = spread_row(i, stretch, rows); });
+  return list;
+}
+
 Buffer<RowId> starts_of_ids(const Context& context, const Buffer<RowId>& sorted,
                             std::size_t count) {
   auto list = make<RowId>(context.working, count);
@@ -122,6 +131,24 @@ Selection pick_rows(const Context& context, const Selection& selection,
   RowId* out = picked.rows.data();
   for_each(positions.size, [=] RABBET_DEVICE(std::size_t i) { out[i] = rows[at[i]]; });
   return picked;
+}
+
+Grouping number_groups(const Context& context, const Buffer<RowId>& first_rows, bool with_ids) {
+  const Mask mask = make<std::uint8_t>(context.working, first_rows.size());
+  RowId* ids = first_rows.data();
+  std::uint8_t* is_first = mask.data();
+  for_each(mask.size(),
+           [=] RABBET_DEVICE(std::size_t row) { is_first[row] = ids[row] == row ? 1 : 0; });
+  const Selection firsts = select_mask(context, mask, true);
+  if (!with_ids) return {firsts};
+  // First rows take their numbers, and the others then read them there.
+  const RowsView rows(firsts);
+  for_each(firsts.size,
+           [=] RABBET_DEVICE(std::size_t group) { ids[rows[group]] = static_cast<RowId>(group); });
+  for_each(mask.size(), [=] RABBET_DEVICE(std::size_t row) {
+    if (is_first[row] == 0 && ids[row] != no_row) ids[row] = ids[ids[row]];
+  });
+  return {firsts, first_rows};
 }
 
 }  // namespace rabbet::gpu

@@ -51,6 +51,8 @@ Array to_booleans(const Context& context, const Mask& values, const Mask& unknow
 void write_rows(const Selection& rows, RowId base, const Buffer<RowId>& out);
 /// 0, 1, 2, ....
 Buffer<RowId> row_numbers(const Context& context, std::size_t count);
+/// The rows of a sample, as `spread_row` gives them.
+Buffer<RowId> spread_on_device(const Context& context, std::size_t rows, std::size_t count);
 /// For each id below `count`, where it starts, or would, in an ascending list.
 Buffer<RowId> starts_of_ids(const Context& context, const Buffer<RowId>& sorted, std::size_t count);
 RowBounds row_bounds(const Context& context, const Buffer<RowId>& rows);
@@ -58,5 +60,8 @@ RowBounds row_bounds(const Context& context, const Buffer<RowId>& rows);
 Selection unite_rows(const Context& context, std::span<const Selection> lists);
 /// The entries of `rows` at some ascending positions.
 Selection pick_rows(const Context& context, const Selection& rows, const Selection& positions);
+/// Numbers the groups of a list that has each row's first row, and spoils that list. A row that has
+/// `no_row` is in no group.
+Grouping number_groups(const Context& context, const Buffer<RowId>& first_rows, bool with_ids);
 
 }  // namespace rabbet::gpu

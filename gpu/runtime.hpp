@@ -16,6 +16,9 @@ struct Card {
   std::string obstacle;  ///< Why there is no card to use, if there is none.
 };
 
+/// Makes no CUDA call.
+bool takes_host_data();
+
 /// The device that is current on the calling thread. Starts the driver, but makes no context.
 Card find_card();
 /// Makes the stream and the pool. Nothing below may be called before.
@@ -26,9 +29,11 @@ void* allocate(std::size_t bytes);
 /// The memory is reused only after the work that is queued now.
 void free(void* memory) noexcept;
 void trim_pool();
+/// What the card has free, and what the pool holds unused.
+std::size_t free_bytes();
 
 void fill(void* device, int byte, std::size_t bytes);
-/// From pageable host memory, which may be reused at once.
+/// From pageable host memory. Waits for it.
 void write(void* device, const void* host, std::size_t bytes);
 /// From anywhere to the host. Waits for it.
 void read(void* host, const void* from, std::size_t bytes);
@@ -47,6 +52,8 @@ void wait(Fence* fence);
 void follow_stream(void* stream);
 void follow_event(void* event);
 void finish();
+/// For destructors. The next call meets any error that lasts.
+void finish_quietly() noexcept;
 /// Waits for other libraries' streams too.
 void finish_every_stream() noexcept;
 

@@ -1,6 +1,7 @@
 #include "planner/gpu_cost.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "kernels/device_table_size.hpp"
 #include "planner/estimates.hpp"
@@ -15,6 +16,8 @@ constexpr double stream_byte = 1.0 / 3000;
 constexpr double cached_read = 1.0 / 136, uncached_read = 1.0 / 32;
 constexpr double cached_atomic = 1.0 / 68, uncached_atomic = 1.0 / 13;
 constexpr double sort_row = 0.031;
+/// One comparison of a search, which is bound by its instructions and not by memory.
+constexpr double compare_row = 0.004;
 /// Reads of a hash table for each look-up, since a full bucket sends it on to the stash.
 constexpr double stash_factor = 1.3;
 /// A launch and the wait for its answer.
@@ -23,9 +26,18 @@ constexpr double round_trip = 15'000;
 /// Two passes over the codes, and writing them with their rows.
 constexpr double slice_row = 28 * stream_byte;
 
+double reads_of(Strategy strategy) { return strategy == Strategy::direct ? 1 : stash_factor; }
+
 double table_bytes(Strategy strategy, const KeyStatistics& keys, bool members_only) {
   if (strategy == Strategy::direct) return CostModel::table_bytes(strategy, keys, members_only);
-  return 16 * static_cast<double>(std::uint64_t{1} << device_bucket_bits(keys.rows));
+  if (strategy == Strategy::merge) return keys.distinct * 4;
+  const std::uint64_t compact = device_compact_slots(keys.rows, expected_keys(keys));
+  return 16 * static_cast<double>(compact > 0 ? compact
+                                              : std::uint64_t{1} << device_bucket_bits(keys.rows));
+}
+
+Cost check_order(const KeyStatistics& keys) {
+  return {keys.columns * (round_trip + rows_of(keys) * compare_row), rows_of(keys)};
 }
 
 }  // namespace
@@ -42,6 +54,7 @@ double GpuCostModel::read(double bytes) const {
 Cost GpuCostModel::build(Strategy strategy, const KeyStatistics& keys, bool members_only) const {
   const double rows = rows_of(keys);
   const double bytes = table_bytes(strategy, keys, members_only);
+  if (strategy == Strategy::merge) return check_order(keys) + Cost{round_trip, bytes};
   const double scans = strategy == Strategy::direct ? 2 : 1;
   const Cost fixed{2 * round_trip + (bytes + scans * rows * 8) * stream_byte, bytes + rows};
   if (strategy == Strategy::partitioned) {
@@ -51,7 +64,8 @@ Cost GpuCostModel::build(Strategy strategy, const KeyStatistics& keys, bool memb
   const double touched =
       strategy == Strategy::direct && keys.sorted ? 0 : std::min(bytes, keys.distinct * 32);
   const double atomic = cached_atomic + (uncached_atomic - cached_atomic) * missed_share(touched);
-  return fixed + Cost{keys.distinct * atomic + std::max(0.0, rows - keys.distinct) * read(touched)};
+  return fixed + Cost{keys.distinct * atomic +
+                      std::max(0.0, rows - keys.distinct) * read(touched) * reads_of(strategy)};
 }
 
 double GpuCostModel::bloom_gain(double table_bytes, double keys, double probe_rows,
@@ -73,7 +87,7 @@ Cost GpuCostModel::distinct(Strategy strategy, const KeyStatistics& keys) const 
   const Cost select{2 * round_trip + rows * 12 * stream_byte, rows * 5};
   if (strategy == Strategy::merge) return select;
   const double touched = std::min(table_bytes(strategy, keys, false), keys.distinct * 32);
-  return select + build(strategy, keys, false) + Cost{rows * read(touched)};
+  return select + build(strategy, keys, false) + Cost{rows * read(touched) * reads_of(strategy)};
 }
 
 Cost GpuCostModel::join(JoinShape shape, const Candidate& candidate) const {
@@ -101,20 +115,30 @@ Cost GpuCostModel::join(JoinShape shape, const Candidate& candidate) const {
   const bool in_row_order =
       members || built.hashed ||
       (pairs && (shape.ordered || keeps_unmatched(shape.kind, other(candidate.build))));
-  if (strategy == Strategy::partitioned && !in_row_order) {
+  if (strategy == Strategy::merge) {
+    // A row checks both ends of what its tile of 256 spans, searches between them, and confirms.
+    const double steps = 3 + std::log2(2 + 256 * built.distinct / std::max(rows, 1.0));
+    cost = cost + check_order(probe) + Cost{3 * round_trip + rows * steps * compare_row, rows * 5};
+  } else if (strategy == Strategy::index_hash) {
+    const double own_bytes = table_bytes(Strategy::hash, probe, false);
+    cost =
+        cost + distinct(Strategy::hash, probe) +
+        Cost{2 * round_trip + rows * read(own_bytes) + probe.distinct * stash_factor * read(bytes)};
+  } else if (strategy == Strategy::partitioned && !in_row_order) {
     cost = cost +
            Cost{rows * (slice_row + stash_factor * cached_read) + bytes * stream_byte, rows * 12};
   } else {
     const bool in_order = strategy == Strategy::direct && probe.sorted;
     const double touched = in_order ? 0 : std::min(bytes, probe.distinct * 32);
     // A sample this small cannot foresee the hit rate, so no Bloom filter is counted on.
-    cost.nanoseconds += rows * read(touched) * (strategy == Strategy::direct ? 1 : stash_factor);
+    cost.nanoseconds += rows * read(touched) * reads_of(strategy);
   }
 
   if (!pairs && !members) cost.nanoseconds += 2 * round_trip + rows * read(rows_of(built));
   if (!indexed && !members && built.distinct < 0.9 * rows_of(built)) {
-    cost =
-        cost + Cost{rows_of(built) * (read(bytes) + (pairs ? sort_row : 0)), rows_of(built) * 28};
+    cost = cost + Cost{rows_of(built) *
+                           (read(bytes) + (pairs && strategy != Strategy::merge ? sort_row : 0)),
+                       rows_of(built) * 28};
   }
   const double result = estimated_rows(shape);
   if (pairs && shape.ordered && candidate.build == Side::left)

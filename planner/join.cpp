@@ -10,14 +10,11 @@
 namespace rabbet::planner {
 namespace {
 
-enum class Obstacle : std::uint8_t { none, no_index, prepass, backend, unsorted, sparse };
+enum class Obstacle : std::uint8_t { none, no_index, prepass, unsorted, sparse };
 
 Obstacle obstacle(const JoinShape& shape, const Candidate& candidate) {
   using enum Obstacle;
   const SideStatistics& build = shape.sides[candidate.build];
-  const bool cpu_only =
-      candidate.strategy == Strategy::merge || candidate.strategy == Strategy::index_hash;
-  if (cpu_only && candidate.backend != Backend::cpu) return backend;
   if (uses_index(candidate.strategy)) {
     if (!build.index) return no_index;
     return candidate.distinct_prepass && candidate.build == Side::right ? prepass : none;
@@ -34,7 +31,6 @@ std::string refusal(const JoinShape& shape, const Candidate& candidate) {
   switch (obstacle(shape, candidate)) {
     case Obstacle::no_index: return "needs the " + side + " side to be an Index on the join's keys";
     case Obstacle::prepass: return "cannot search the right side's index after a distinct prepass";
-    case Obstacle::backend: return "runs only on the CPU";
     case Obstacle::unsorted:
       return std::string("needs both sides sorted by their keys, and the ") +
              (shape.sides.left.sorted ? "right" : "left") + " is not";

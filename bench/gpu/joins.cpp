@@ -6,9 +6,12 @@
 #include <numeric>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "bench/gpu/baselines.hpp"
 #include "bench/suite.hpp"
+#include "core/text.hpp"
+#include "planner/backend.hpp"
 #include "rabbet/rabbet.hpp"
 
 namespace rabbet::bench {
@@ -40,6 +43,17 @@ std::string sizes(const Workload& workload) {
   return short_count(workload.right_rows) + 'x' + short_count(workload.left_rows);
 }
 
+/// What `backend="auto"` would pick in a build with `RABBET_AUTO_CUDA`, and from what predictions.
+std::string auto_choice(const Array& left, const Array& right) {
+  const std::vector<Candidate> all = explain(left, right, {}).candidates;
+  const auto cpu = std::ranges::find(all, Backend::cpu, &Candidate::backend);
+  const auto gpu = std::ranges::find(all, Backend::cuda, &Candidate::backend);
+  if (gpu == all.end()) return "; auto picks cpu unpriced";
+  return std::string("; auto picks ") + (planner::gpu_wins(*gpu, *cpu) ? "cuda" : "cpu") +
+         " from cpu " + format_seconds(cpu->predicted_seconds) + ", cuda " +
+         format_seconds(gpu->predicted_seconds);
+}
+
 /// With no `baseline`, it is `join_indices` that runs.
 void add_pairs(const std::string& name, Workload workload, const Hints& hints,
                Location location = Location::device, const Method& baseline = {}) {
@@ -57,6 +71,7 @@ void add_pairs(const std::string& name, Workload workload, const Hints& hints,
         baseline ? baseline(left, right)
                  : join_indices(left, right, {.hints = hints, .resources = {.on_plan = note}});
     expect_pairs(pairs, data);
+    if (location == Location::host) label += auto_choice(left, right);
     return Job{
         .run =
             [=] { baseline ? baseline(left, right) : join_indices(left, right, {.hints = hints}); },

@@ -29,7 +29,7 @@ std::size_t null_count(const Array& array) {
 }
 
 /// `location` is where the consumer expects the buffers.
-void write_array(Array array, ArrowArray* out, Location location = Location::host) {
+void write_array(Array array, ArrowArray* out, Location location) {
   if (location == Location::host) require_host(array);
   const bool uncounted = location == Location::device && validity_of(array) != nullptr;
   const std::int64_t nulls = uncounted ? -1 : static_cast<std::int64_t>(null_count(array));
@@ -82,7 +82,10 @@ class ExportedStream {
 
   void write_next(ArrowArray* out) {
     *out = {};
-    if (auto array = next_ ? next_() : std::nullopt) return write_array(std::move(*array), out);
+    if (auto array = next_ ? next_() : std::nullopt) {
+      const Location location = array->location;
+      return write_array(std::move(*array), out, location);
+    }
     next_ = nullptr;
   }
 
@@ -115,11 +118,16 @@ class ExportedStream {
 }  // namespace
 
 void export_stream(BatchStream batches, ArrowArrayStream* out) {
+  export_stream_at(Location::host, std::move(batches), out);
+}
+
+void export_stream_at(Location location, BatchStream batches, ArrowArrayStream* out) {
   Field record = record_field(std::move(batches.schema));
-  auto next = [type = record.type, source = std::move(batches.next)]() -> std::optional<Array> {
+  auto next = [location, type = record.type,
+               source = std::move(batches.next)]() -> std::optional<Array> {
     auto batch = source();
     if (!batch) return std::nullopt;
-    return Array{type, batch->rows, 0, {nullptr}, std::move(batch->columns), {}};
+    return Array{type, batch->rows, 0, {nullptr}, std::move(batch->columns), {}, location};
   };
   ExportedStream::start(std::move(record), std::move(next), out);
 }
@@ -130,6 +138,7 @@ void export_table(Table table, ArrowArrayStream* out) {
 
 void export_column(Column column, ArrowArrayStream* out) {
   auto next = [chunks = std::move(column.chunks), at = std::size_t{0}]() mutable {
+    if (at < chunks.size()) require_host(chunks[at]);
     return at < chunks.size() ? std::optional(std::move(chunks[at++])) : std::nullopt;
   };
   ExportedStream::start({"", std::move(column.type)}, std::move(next), out);

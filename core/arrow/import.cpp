@@ -59,12 +59,18 @@ Schema schema_of(const Type& record) {
 }  // namespace
 
 BatchStream import_stream(ArrowArrayStream* stream) {
+  return import_stream_at(Location::host, stream);
+}
+
+BatchStream import_stream_at(Location location, ArrowArrayStream* stream) {
   auto reader = std::make_shared<StreamReader>(ArrowHandle(stream));
-  return {schema_of(*reader->field().type), [reader]() -> std::optional<Batch> {
+  return {schema_of(*reader->field().type),
+          [reader, location]() -> std::optional<Batch> {
             auto array = reader->next();
             if (!array.live()) return std::nullopt;
-            return read_batch(*reader->field().type, std::move(array));
-          }};
+            return read_batch(*reader->field().type, std::move(array), location);
+          },
+          location};
 }
 
 Table import_table(ArrowArrayStream* stream) { return import_stream(stream).collect(); }
@@ -80,13 +86,15 @@ Table import_table_at(Location location, ArrowSchema* schema, ArrowHandle<ArrowA
   return table;
 }
 
-Column import_column(ArrowArrayStream* stream) {
+Column import_column(ArrowArrayStream* stream) { return import_chunks_at(Location::host, stream); }
+
+Column import_chunks_at(Location location, ArrowArrayStream* stream) {
   StreamReader reader{ArrowHandle(stream)};
   Column column(reader.field().type, {});
   while (true) {
     auto array = reader.next();
     if (!array.live()) return column;
-    column.chunks.push_back(read_array(reader.field(), std::move(array)));
+    column.chunks.push_back(read_array(reader.field(), std::move(array), location));
   }
 }
 

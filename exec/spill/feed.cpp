@@ -122,6 +122,11 @@ Feed::Feed(const Room& room, StreamInput input, std::vector<std::size_t> columns
     if (context.monitor) context.monitor->open_stream();
     batches = read_stream(room, std::get<BatchStream>(std::move(input.rows)), std::move(columns));
   }
+  if (room.ops().backend() == Backend::cuda) {
+    batches = mapped(std::move(batches), [stream = room.callers_stream()](Batch batch) {
+      return admit(std::move(batch), stream);
+    });
+  }
   rest_ = mapped(evened(room, schema_, std::move(batches)), [&context](Batch batch) {
     context.advance(batch.rows);
     return batch;

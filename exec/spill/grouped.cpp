@@ -326,7 +326,7 @@ Result bounded_distinct(Call& call, const Table& table, const std::vector<std::s
   const Room room(call);
   Distinct distinct(room, "distinct", Feed(room, table, keys), first_columns(keys.size()), hints,
                     false);
-  const Engine engine = room.for_result();
+  const Engine& engine = room.for_result();
   const TableGather gather(engine, table);
   Table firsts{table.schema};
   Generator<Batch> batches = distinct.rows(max_rows);
@@ -367,24 +367,29 @@ std::unique_ptr<StreamedWork> streamed_set_operation(const Room& room, SetOperat
 BatchStream distinct_batches(StreamInput input, const std::vector<std::string>& on,
                              const RunOptions& options, std::size_t batch_rows) {
   const auto keys = bind_keys(input.schema(), on);
-  return stream_call(options.hints, options.resources, batch_rows, [&](const Room& room) {
-    return streamed_distinct(room, std::move(input), keys, options.hints);
-  });
+  return stream_call(options.hints, options.resources, Locations::streamed(input), batch_rows,
+                     [&](const Room& room) {
+                       return streamed_distinct(room, std::move(input), keys, options.hints);
+                     });
 }
 
 BatchStream aggregate_batches(StreamInput input, const std::vector<std::string>& by,
                               const std::vector<Aggregate>& aggregates, const RunOptions& options,
                               std::size_t batch_rows) {
-  return stream_call(options.hints, options.resources, batch_rows, [&](const Room& room) {
-    return streamed_aggregate(room, std::move(input), by, aggregates, options.hints);
-  });
+  return stream_call(options.hints, options.resources, Locations::streamed(input), batch_rows,
+                     [&](const Room& room) {
+                       return streamed_aggregate(room, std::move(input), by, aggregates,
+                                                 options.hints);
+                     });
 }
 
 BatchStream set_operation_batches(SetOperation operation, StreamInput a, StreamInput b, bool all,
                                   const RunOptions& options, std::size_t batch_rows) {
-  return stream_call(options.hints, options.resources, batch_rows, [&](const Room& room) {
-    return streamed_set_operation(room, operation, std::move(a), std::move(b), all, options.hints);
-  });
+  return stream_call(options.hints, options.resources, Locations::streamed(a, &b), batch_rows,
+                     [&](const Room& room) {
+                       return streamed_set_operation(room, operation, std::move(a), std::move(b),
+                                                     all, options.hints);
+                     });
 }
 
 }  // namespace rabbet

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstring>
 #include <list>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <utility>
@@ -19,8 +20,11 @@ namespace {
 
 class HostStore final : public Store {
  public:
-  HostStore(const Room& room, std::string folder)
-      : room_(room), folder_(std::move(folder)), flat_(room.outward()) {}
+  HostStore(const Room& room, BudgetPtr overflow, std::string folder)
+      : room_(room),
+        overflow_(std::move(overflow)),
+        folder_(std::move(folder)),
+        flat_(room.outward()) {}
 
   SpoolPtr make_spool(Schema schema) override;
   std::size_t resident_bytes() const override { return resident_bytes_; }
@@ -42,7 +46,18 @@ class HostStore final : public Store {
     return files_ ? *files_ : files_.emplace(folder_, room_.page_bytes(), room_.context().threads);
   }
 
+  /// Empty if there is no room.
+  Buffer<std::byte> overflow_page() const {
+    if (!overflow_ || overflow_->available() < room_.page_bytes()) return {};
+    try {
+      return allocate_pages(overflow_, room_.page_bytes());
+    } catch (const LimitReached&) {
+      return {};  // Another call took it meanwhile.
+    }
+  }
+
   const Room& room_;
+  BudgetPtr overflow_;
   std::string folder_;
   FlatBatches flat_;
   std::mutex mutex_;
@@ -51,7 +66,7 @@ class HostStore final : public Store {
   std::atomic<std::size_t> resident_bytes_ = 0;
 };
 
-/// Flat batches, end to end in pages. The first pages are in files and the others in memory.
+/// Flat batches, end to end in pages. The first pages are evicted and the others in working memory.
 class PagedSpool final : public Spool {
  public:
   PagedSpool(HostStore& store, Schema schema)
@@ -160,11 +175,21 @@ class PagedSpool final : public Spool {
       }
       room_.context().check_stop();
       const std::size_t used = std::min(page_bytes_, end_ - slots_.size() * page_bytes_);
-      slots_.push_back(store_.files().write({page.data(), used}));
-      room_.context().spilled(used);
+      write_page({page.data(), used});
       drop(page);
     }
     pages_.clear();
+  }
+
+  void write_page(std::span<const std::byte> bytes) {
+    if (const Buffer<std::byte> copy = store_.overflow_page(); !copy.empty()) {
+      std::ranges::copy(bytes, copy.begin());
+      overflowed_.emplace(slots_.size(), copy);
+      slots_.emplace_back();
+      return;
+    }
+    slots_.push_back(store_.files().write(bytes));
+    room_.context().spilled(bytes.size());
   }
 
   void drop(Buffer<std::byte>& page) {
@@ -174,6 +199,7 @@ class PagedSpool final : public Spool {
 
   void free_pages(std::size_t end) {
     for (; freed_ < end; ++freed_) {
+      if (overflowed_.erase(freed_) > 0) continue;
       freed_ < slots_.size() ? store_.files_->free(slots_[freed_])
                              : drop(pages_[freed_ - slots_.size()]);
     }
@@ -186,7 +212,9 @@ class PagedSpool final : public Spool {
       const std::size_t offset = at % page_bytes_;
       const std::span out(&bytes[at - segment.begin],
                           std::min(page_bytes_ - offset, segment.end - at));
-      if (page < slots_.size()) {
+      if (const auto held = overflowed_.find(page); held != overflowed_.end()) {
+        std::memcpy(out.data(), &held->second[offset], out.size());
+      } else if (page < slots_.size()) {
         store_.files_->read(slots_[page], offset, out);
       } else {
         std::memcpy(out.data(), &pages_[page - slots_.size()][offset], out.size());
@@ -204,6 +232,7 @@ class PagedSpool final : public Spool {
   Extent size_;
   std::vector<Segment> segments_;
   std::vector<PageFiles::Slot> slots_;
+  std::map<std::size_t, Buffer<std::byte>> overflowed_;  ///< By page; their slots are blank.
   std::vector<Buffer<std::byte>> pages_;
   std::uint64_t end_ = 0;  ///< Counts through all the pages.
   std::size_t freed_ = 0;  ///< Pages.
@@ -216,8 +245,8 @@ SpoolPtr HostStore::make_spool(Schema schema) {
 
 }  // namespace
 
-std::unique_ptr<Store> make_host_store(const Room& room, std::string folder) {
-  return std::make_unique<HostStore>(room, std::move(folder));
+std::unique_ptr<Store> make_host_store(const Room& room, BudgetPtr overflow, std::string folder) {
+  return std::make_unique<HostStore>(room, std::move(overflow), std::move(folder));
 }
 
 }  // namespace rabbet

@@ -7,7 +7,8 @@
 
 namespace rabbet {
 
-/// Keeps spools in pages of host memory, and evicts them to files in `folder`.
-std::unique_ptr<Store> make_host_store(const Room& room, std::string folder);
+/// Keeps spools in pages of host memory. It evicts them to the account of `overflow`, which may be
+/// null, while that has room, and then to files in `folder`.
+std::unique_ptr<Store> make_host_store(const Room& room, BudgetPtr overflow, std::string folder);
 
 }  // namespace rabbet

@@ -51,25 +51,22 @@ std::size_t choose_fan_out(std::size_t share) {
 
 Room::Room(Call& call)
     : limit_(checked(call.reserve_memory())),
-      results_(call.engine().context.results),
+      callers_stream_(call.resources().stream),
       engine_(bounded(call.engine(), limit_)),
-      outward_(engine_) {
+      outward_(engine_),
+      for_result_{choose_operators({}, call.inputs()), {}} {
   outward_.context.results = std::make_shared<MemoryBudget>();
   const std::size_t share = limit_ / shares;
   wave_size_ = context().threads == 1 ? 1 : 2 * context().threads;
   batch_bytes_ = std::min(share / wave_size_, ops().batch_rows(context(), max_rows) * 8);
   outward_.context.most_batch_rows = engine_.context.most_batch_rows = batch_rows(0);
+  for_result_.context = context();
+  for_result_.context.working = for_result_.context.results = call.engine().context.results;
   fan_out_ = choose_fan_out(share);
   page_bytes_ = std::min(std::bit_floor(share / fan_out_), most_page);
   reserve_ =
       waves_in_flight * wave_size_ * batch_bytes_ + splits_in_flight * fan_out_ * page_bytes_;
-  store_ = make_host_store(*this, call.resources().spill_dir);
-}
-
-Engine Room::for_result() const {
-  Engine engine = engine_;
-  engine.context.working = engine.context.results = results_;
-  return engine;
+  store_ = make_host_store(*this, call.overflow_budget(limit_), call.resources().spill_dir);
 }
 
 std::size_t Room::batch_rows(double row_bytes) const {
@@ -101,6 +98,11 @@ std::size_t Room::parts_for(std::size_t bytes) const {
   const std::size_t target = std::min(
       (limit_ - reserve_) / 3, std::max(engine_.machine().shared_cache_bytes / 2, limit_ / 1024));
   return std::clamp(ceil_div(bytes, target), std::min<std::size_t>(16, fan_out_), fan_out_);
+}
+
+void Room::keep(Owner owner) const {
+  kept_.push_back(ops().backend() == Backend::cuda ? borrow_for_device(std::move(owner))
+                                                   : std::move(owner));
 }
 
 void Room::report(Plan& plan) const {

@@ -25,7 +25,10 @@ class Room {
   /// Its results are not counted: they are for the caller to keep.
   const Engine& outward() const { return outward_; }
   /// For making a whole table: it charges everything to the call's results. Its scratch is small.
-  Engine for_result() const;
+  /// Host data is left to the CPU, as a whole column may not fit the GPU.
+  const Engine& for_result() const { return for_result_; }
+  /// As in `Resources`.
+  void* callers_stream() const { return callers_stream_; }
   Store& store() const { return *store_; }
 
   std::size_t limit() const { return limit_; }
@@ -48,7 +51,7 @@ class Room {
   std::size_t parts_for(std::size_t bytes) const;
 
   /// Keeps something alive for as long as any work here can point to it.
-  void keep(Owner owner) const { kept_.push_back(std::move(owner)); }
+  void keep(Owner owner) const;
 
   /// Adds what was measured here to a plan.
   void report(Plan& plan) const;
@@ -56,8 +59,8 @@ class Room {
  private:
   mutable std::vector<Owner> kept_;
   std::size_t limit_;
-  BudgetPtr results_;
-  Engine engine_, outward_;
+  void* callers_stream_;
+  Engine engine_, outward_, for_result_;
   std::size_t wave_size_, batch_bytes_, fan_out_, page_bytes_, reserve_;
   std::unique_ptr<Store> store_;
 };

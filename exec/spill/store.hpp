@@ -56,6 +56,7 @@ class Store {
   virtual std::size_t resident_bytes() const = 0;
   /// Evicts spools, the newest first, until about so much is freed.
   virtual void shed(std::size_t bytes) = 0;
+  /// What has gone to disk.
   virtual std::uint64_t spilled_bytes() const = 0;
 };
 

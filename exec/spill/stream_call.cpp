@@ -16,9 +16,10 @@ namespace {
 
 /// Everything that a stream holds until it ends. Each member needs those before it.
 struct Running {
-  Running(const Hints& hints, Resources given, std::size_t batch_rows, MakeWork make)
+  Running(const Hints& hints, Resources given, Locations inputs, std::size_t batch_rows,
+          MakeWork make)
       : resources(std::move(given)),
-        call(hints, resources, {}, true),
+        call(hints, resources, inputs, true),
         room(call),
         work(make(room)),
         batches(work->rows(batch_rows)) {}
@@ -65,19 +66,23 @@ class Reader {
 
 }  // namespace
 
-BatchStream stream_call(const Hints& hints, const Resources& resources, std::size_t batch_rows,
-                        MakeWork make) {
+BatchStream stream_call(const Hints& hints, const Resources& resources, Locations inputs,
+                        std::size_t batch_rows, MakeWork make) {
   if (batch_rows == 0) throw ValueError("batch_rows must be at least 1");
-  auto running = std::make_unique<Running>(hints, resources, std::min(batch_rows, max_rows), make);
+  auto running =
+      std::make_unique<Running>(hints, resources, inputs, std::min(batch_rows, max_rows), make);
   Schema schema = running->work->schema();
   return {std::move(schema),
-          [reader = std::make_shared<Reader>(std::move(running))] { return reader->next(); }};
+          [reader = std::make_shared<Reader>(std::move(running))] { return reader->next(); },
+          inputs.first};
 }
 
 StreamInput read_if_small(BatchStream stream, const Resources& resources) {
   std::size_t limit =
       std::min(resources.memory_limit.value_or(MemoryBudget::unlimited), available_memory());
   if (resources.budget) limit = std::min(limit, resources.budget->available());
+  if (stream.location == Location::device)
+    limit = std::min({limit, resources.device_memory_limit.value_or(limit), free_device_memory()});
   const Call call({}, resources, {}, true);
   Table head{stream.schema};
   for (std::size_t bytes = 0; bytes <= limit / 8;) {

@@ -20,8 +20,8 @@ class StreamedWork {
 using MakeWork = FunctionRef<std::unique_ptr<StreamedWork>(const Room&)>;
 
 /// A call that lasts for as long as its result is read.
-BatchStream stream_call(const Hints& hints, const Resources& resources, std::size_t batch_rows,
-                        MakeWork make);
+BatchStream stream_call(const Hints& hints, const Resources& resources, Locations inputs,
+                        std::size_t batch_rows, MakeWork make);
 
 /// Runs the work to its end.
 Result collect_call(Call& call, MakeWork make);

@@ -45,6 +45,8 @@ std::string driver_obstacle() {
 
 }  // namespace
 
+bool takes_host_data() { return RABBET_AUTO_CUDA != 0; }
+
 Card find_card() {
   Card card;
   card.obstacle = driver_obstacle();
@@ -86,11 +88,15 @@ void open(const Card& card) {
 
 void* allocate(std::size_t bytes) {
   const Launch on_device;
-  void* memory = nullptr;
-  const cudaError_t error = cudaMallocFromPoolAsync(&memory, bytes, own_pool, own_stream);
-  if (failed(error) && error == cudaErrorMemoryAllocation) return nullptr;
-  require(error);
-  return memory;
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    void* memory = nullptr;
+    const cudaError_t error = cudaMallocFromPoolAsync(&memory, bytes, own_pool, own_stream);
+    if (error == cudaSuccess) return memory;
+    require(failed(error) && error == cudaErrorMemoryAllocation ? cudaSuccess : error);
+    // Queued frees may make room, and what the pool took while it tried is of use to others.
+    trim_pool();
+  }
+  return nullptr;
 }
 
 void free(void* memory) noexcept {
@@ -103,13 +109,26 @@ void trim_pool() {
   require(cudaMemPoolTrimTo(own_pool, 0));
 }
 
+std::size_t free_bytes() {
+  const Launch on_device;
+  std::size_t free = 0, total = 0;
+  std::uint64_t held = 0, used = 0;
+  require(cudaMemGetInfo(&free, &total));
+  require(cudaMemPoolGetAttribute(own_pool, cudaMemPoolAttrReservedMemCurrent, &held));
+  require(cudaMemPoolGetAttribute(own_pool, cudaMemPoolAttrUsedMemCurrent, &used));
+  return free + held - std::min(held, used);
+}
+
 void fill(void* device, int byte, std::size_t bytes) {
   const Launch on_device;
   if (bytes > 0) require(cudaMemsetAsync(device, byte, bytes, own_stream));
 }
 
-// A copy from pageable memory returns once the driver has staged it.
-void write(void* device, const void* host, std::size_t bytes) { start_copy(device, host, bytes); }
+// The driver may stage a copy from pageable memory before it returns, but does not promise to.
+void write(void* device, const void* host, std::size_t bytes) {
+  start_copy(device, host, bytes);
+  finish();
+}
 
 void read(void* host, const void* from, std::size_t bytes) {
   start_copy(host, from, bytes);
@@ -161,12 +180,19 @@ void finish() {
   require(cudaStreamSynchronize(own_stream));
 }
 
+void finish_quietly() noexcept {
+  const Launch on_device;
+  failed(cudaStreamSynchronize(own_stream));
+}
+
 void finish_every_stream() noexcept {
   const Launch on_device;
   failed(cudaDeviceSynchronize());
 }
 
 Launch::Launch() {
+  // An error that the caller met and handled on this thread would be blamed on the next kernel.
+  cudaGetLastError();
   if (failed(cudaGetDevice(&callers_device_))) callers_device_ = own_device;
   if (callers_device_ != own_device) failed(cudaSetDevice(own_device));
 }

@@ -4,6 +4,7 @@
 #include "core/key_sample.hpp"
 #include "gpu/keys/profile.cuh"
 #include "gpu/reduce.cuh"
+#include "gpu/rows.hpp"
 
 namespace rabbet::gpu {
 namespace {
@@ -105,11 +106,9 @@ Directions observe(const Context& context, ColumnView column, const Mask& starts
 }  // namespace
 
 KeySample sample_keys(const Context& context, const KeyColumns& keys, bool nulls_equal,
-                      std::size_t wanted) {
-  // Tables here are sized by their rows, so a closer estimate would not repay the wait for it.
-  const std::size_t size = std::min<std::size_t>(wanted, 512);
+                      std::size_t size) {
   if (size == 0) return {.span = 0, .sorted = true};
-  const auto picked = make_copy<RowId>(context.working, spread_rows(context, keys.rows, size));
+  const Buffer<RowId> picked = spread_on_device(context, keys.rows, size);
   std::vector<SampledRow> rows(size);
   std::vector<std::uint64_t> hashes(size);
   std::vector<Range> ranges;
@@ -155,14 +154,14 @@ KeyLayout measure_layout(const Context& context, const KeyColumns& keys, bool nu
   return layout_of(keys, ranges, nulls_equal);
 }
 
-std::optional<Mask> find_runs(const Context& context, const KeyColumns& keys) {
-  const Mask starts = make_filled<std::uint8_t>(context.working, keys.rows, 0);
-  runtime::fill(starts.data(), 1, std::min<std::size_t>(keys.rows, 1));
+std::optional<Runs> find_runs(const Context& context, const KeyColumns& keys) {
+  Runs runs{make_filled<std::uint8_t>(context.working, keys.rows, 0), {}};
+  runtime::fill(runs.starts.data(), 1, std::min<std::size_t>(keys.rows, 1));
   for (const DeviceColumn& column : keys.columns) {
-    if (!one_direction(static_cast<std::uint8_t>(observe(context, column.view, starts).seen)))
-      return std::nullopt;
+    runs.seen.push_back(static_cast<std::uint8_t>(observe(context, column.view, runs.starts).seen));
+    if (!one_direction(runs.seen.back())) return std::nullopt;
   }
-  return starts;
+  return runs;
 }
 
 }  // namespace rabbet::gpu

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/key_sample.hpp"
 #include "gpu/keys/columns.cuh"
 #include "gpu/keys/sort.hpp"
 #include "gpu/rows.hpp"
@@ -44,7 +43,7 @@ Selection before_pivot(const Context& context, std::size_t rows, std::size_t cou
   constexpr std::size_t sample_size = 4096;
   const std::size_t rank = 2 * (count * sample_size / std::max<std::size_t>(rows, 1)) + 16;
   if (rows < 8 * sample_size || rank >= sample_size) return Selection::run(0, rows);
-  const auto sample = make_copy<RowId>(context.working, spread_rows(context, rows, sample_size));
+  const auto sample = spread_on_device(context, rows, sample_size);
   sort(context, sample, order);
   const Mask mask = make<std::uint8_t>(context.working, rows);
   const RowId* pivot = sample.data() + rank;

@@ -47,9 +47,10 @@ std::unique_ptr<CodeMap> build_array_map(const Context& context, const CodesView
 std::unique_ptr<CodeMap> build_bitmap(const Context& context, const CodesView& codes,
                                       CodeRange range);
 
-/// With `partitioned`, building and `hits` first sort their codes by the slice of the table that
-/// they belong to, so that the slice in use stays in cache.
+/// A table for few `expected_keys` starts small; 0 means unknown. With `partitioned`, building and
+/// `hits` first sort their codes by the slice of the table that they belong to, so that the slice
+/// in use stays in cache.
 std::unique_ptr<CodeMap> build_hash_map(const Context& context, const CodesView& codes,
-                                        bool partitioned);
+                                        const TableSpec& spec);
 
 }  // namespace rabbet::gpu

@@ -27,17 +27,21 @@ Insertions fill_buckets(const Context& context, HashTable table, CodesView codes
   });
 }
 
+/// Null `deferred` stands for every usable code. Once one finds no room the others give up too.
 Insertions fill_stash(const Context& context, HashTable table, CodesView codes,
                       const std::uint8_t* deferred) {
+  const auto flag = make_filled<std::uint32_t>(context.working, 1, 0);
+  std::uint32_t* is_full = flag.data();
   return reduce<Insertions>(context, codes.size, [=] RABBET_DEVICE(std::size_t at) {
-    if (deferred[at] == 0) return Insertions{};
-    return counted(table.stash.insert(table.hash(codes.code(at)), codes, static_cast<RowId>(at)));
+    if (deferred == nullptr ? !codes.usable(at) : deferred[at] == 0) return Insertions{};
+    return counted(
+        table.stash.insert(table.hash(codes.code(at)), codes, static_cast<RowId>(at), is_full));
   });
 }
 
 /// Both are ordered by the hash's high bits, so this streams through them.
 void fill_bloom(HashTable table, BloomView bloom) {
-  const std::size_t slots = std::size_t{2} << table.bits;
+  const std::size_t slots = table.buckets == nullptr ? 0 : std::size_t{2} << table.bits;
   for_each(slots + table.stash.size, [=] RABBET_DEVICE(std::size_t at) {
     std::uint64_t hash = 0;
     if (at < slots) {
@@ -55,22 +59,18 @@ void fill_bloom(HashTable table, BloomView bloom) {
 
 class HashMap final : public CodeMap {
  public:
-  HashMap(const Context& context, const CodesView& codes, bool partitioned)
-      : partitioned_(partitioned),
-        buckets_(make_filled<SlotPair>(context.working,
-                                       std::size_t{1} << device_bucket_bits(codes.size), 0xFF)),
-        table_{buckets_.data(), device_bucket_bits(codes.size), fresh_seed(), {}} {
-    const Codes ordered = in_best_order(context, codes);
-    const auto deferred = make<std::uint8_t>(context.working, ordered.view.size);
-    Insertions done = fill_buckets(context, table_, ordered.view, deferred.data());
-    if (done.deferred > 0) {
-      const std::size_t size = std::min(std::size_t{3} * done.deferred, std::size_t{1} << 32);
-      stash_ = make_filled<StashSlot>(context.working, size, 0xFF);
-      table_.stash = {stash_.data(), size};
-      done.add(fill_stash(context, table_, ordered.view, deferred.data()));
+  HashMap(const Context& context, const CodesView& codes, const TableSpec& spec)
+      : table_{nullptr, device_bucket_bits(codes.size), fresh_seed(), {}} {
+    // A sample undercounts skewed keys, and a table that proves too small fails early.
+    for (std::uint64_t expected = spec.expected_keys;; expected *= 8) {
+      const std::uint64_t slots = device_compact_slots(codes.size, expected);
+      if (slots == 0) break;
+      if (try_stash(context, codes, nullptr, slots)) return;
     }
-    keys = done.fresh;
-    has_repeats = done.repeats > 0;
+    partitioned_ = spec.strategy == Strategy::partitioned;
+    stash_ = {};
+    table_.stash = {};
+    fill_with_buckets(context, codes);
   }
 
   std::size_t bytes() const override {
@@ -98,13 +98,43 @@ class HashMap final : public CodeMap {
   }
 
  private:
+  void fill_with_buckets(const Context& context, const CodesView& codes) {
+    buckets_ = make_filled<SlotPair>(context.working, std::size_t{1} << table_.bits, 0xFF);
+    table_.buckets = buckets_.data();
+    const Codes ordered = in_best_order(context, codes);
+    const auto deferred = make<std::uint8_t>(context.working, ordered.view.size);
+    const Insertions done = fill_buckets(context, table_, ordered.view, deferred.data());
+    record(done);
+    // Buckets turn away about an eighth as many keys as they take, whatever a hot key's rows add.
+    std::uint64_t slots = std::min<std::uint64_t>(3ULL * done.deferred, done.fresh / 2 + 64);
+    while (slots > 0 && !try_stash(context, ordered.view, deferred.data(), slots)) slots *= 4;
+  }
+
+  /// False if the codes need more slots, or would make searches long.
+  bool try_stash(const Context& context, const CodesView& codes, const std::uint8_t* deferred,
+                 std::uint64_t slots) {
+    slots = std::min(slots, std::uint64_t{1} << 32);
+    stash_ = {};
+    stash_ = make_filled<StashSlot>(context.working, slots, 0xFF);
+    table_.stash = {stash_.data(), slots};
+    const Insertions done = fill_stash(context, table_, codes, deferred);
+    if (done.deferred > 0 || done.fresh > slots / 2) return false;
+    record(done);
+    return true;
+  }
+
+  void record(Insertions done) {
+    keys += done.fresh;
+    has_repeats = has_repeats || done.repeats > 0;
+  }
+
   FilteredTable filtered() const { return {table_, {bloom_.data(), bloom_.size()}}; }
 
   Codes in_best_order(const Context& context, const CodesView& codes) const {
     return partitioned_ ? order_by_slice(context, codes, table_) : Codes{codes, {}};
   }
 
-  bool partitioned_;
+  bool partitioned_ = false;
   Buffer<SlotPair> buckets_;
   Buffer<StashSlot> stash_;
   Buffer<std::uint64_t> bloom_;
@@ -114,8 +144,8 @@ class HashMap final : public CodeMap {
 }  // namespace
 
 std::unique_ptr<CodeMap> build_hash_map(const Context& context, const CodesView& codes,
-                                        bool partitioned) {
-  return std::make_unique<HashMap>(context, codes, partitioned);
+                                        const TableSpec& spec) {
+  return std::make_unique<HashMap>(context, codes, spec);
 }
 
 }  // namespace rabbet::gpu

@@ -3,6 +3,9 @@
 // A hash table with 8-byte slots and no reserved code. The hash is one-to-one, and a bucket's
 // number is its top bits, so a slot keeps only the other bits, above a row. Rows never fill their
 // field, which leaves all ones to mean empty. A code that finds its bucket full goes to the stash.
+//
+// So the buckets must be as many as the rows. Where few keys have many rows, there are none, and
+// every code goes to the stash.
 
 #include <cstdint>
 
@@ -26,8 +29,12 @@ struct alignas(16) StashSlot {
   RowId row;    ///< `no_row` if it is empty.
 };
 
-/// Linear probing. It has more slots than codes, or none at all.
+/// Linear probing. It has some empty slots, or no slots at all.
 struct Stash {
+  /// An insertion gives up after so many slots, which a stash that is half empty all but never
+  /// needs.
+  static constexpr unsigned longest_search = 96;
+
   StashSlot* slots = nullptr;
   std::uint64_t size = 0;
 
@@ -42,24 +49,34 @@ struct Stash {
   }
 
   /// Compares with the owner's code and not with the slot's hash, which may not be written yet.
-  RABBET_DEVICE Insertion insert(std::uint64_t hash, const CodesView& codes, RowId position) const {
+  /// `is_full` starts at 0. It is read only in a long search, as all threads would queue at it.
+  RABBET_DEVICE Insertion insert(std::uint64_t hash, const CodesView& codes, RowId position,
+                                 std::uint32_t* is_full) const {
     const std::uint64_t code = codes.code(position);
-    for (std::uint64_t at = scale_hash(hash, size);; at = next(at)) {
+    const RowId row = codes.row(position);
+    std::uint64_t at = scale_hash(hash, size);
+    for (unsigned step = 0; step < longest_search; ++step, at = next(at)) {
+      if (step % 8 == 7 && peek(is_full) != 0) return Insertion::full;
       StashSlot& slot = slots[at];
+      // A hash is written once and a row only falls, so even a stale copy from the nearest cache
+      // settles most repeats.
+      const StashSlot seen = slot;
+      if (seen.hash == hash && hash != empty_slot && seen.row < row) return Insertion::repeat;
       RowId owner = peek(&slot.owner);
       if (owner == no_row) owner = compare_and_swap(&slot.owner, no_row, position);
       if (owner != no_row && codes.code(owner) != code) continue;
       if (owner == no_row) slot.hash = hash;
-      const RowId row = codes.row(position);
       if (row < peek(&slot.row)) atomic_min(&slot.row, row);
       return owner == no_row ? Insertion::fresh : Insertion::repeat;
     }
+    atomic_or(is_full, 1U);
+    return Insertion::full;
   }
 };
 
 struct HashTable {
-  SlotPair* buckets;
-  int bits;  ///< There are 2^`bits` buckets, and every row is below `row_limit()`.
+  SlotPair* buckets;  ///< Null if all codes are in the stash.
+  int bits;           ///< There are 2^`bits` buckets, and every row is below `row_limit()`.
   std::uint64_t seed;
   Stash stash;
 
@@ -72,10 +89,11 @@ struct HashTable {
   }
 
   RABBET_DEVICE SlotPair start(std::uint64_t code) const {
-    return buckets[hash(code) >> (64 - bits)];
+    return buckets == nullptr ? SlotPair{} : buckets[hash(code) >> (64 - bits)];
   }
 
   RABBET_DEVICE RowId finish(std::uint64_t code, SlotPair bucket) const {
+    if (buckets == nullptr) return stash.find(hash(code));
     const std::uint64_t tag = hash(code) << bits;
     if ((bucket.slots[0] ^ tag) < row_limit()) return static_cast<RowId>(bucket.slots[0] ^ tag);
     if ((bucket.slots[1] ^ tag) < row_limit()) return static_cast<RowId>(bucket.slots[1] ^ tag);

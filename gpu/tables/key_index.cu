@@ -1,6 +1,7 @@
 #include <utility>
 #include <vector>
 
+#include "gpu/keys/search.cuh"
 #include "gpu/keys/sort.hpp"
 #include "gpu/memory.hpp"
 #include "gpu/rows.hpp"
@@ -10,16 +11,9 @@
 namespace rabbet::gpu {
 namespace {
 
-struct BoundColumn {
-  Reader bound;
-  ColumnView key;
-};
-
 /// Finds where each row of a bound falls among the sorted rows.
 struct Locate {
-  const BoundColumn* columns;
-  std::size_t count;
-  const RowId* sorted;
+  SearchView search;
   std::size_t size;
   bool after_equals;
   bool nulls_equal;
@@ -27,27 +21,10 @@ struct Locate {
   RowId* out;
 
   RABBET_DEVICE void operator()(std::size_t row) const {
-    bool rejected = false;
-    for (std::size_t c = 0; c < count && !nulls_equal; ++c)
-      rejected |= columns[c].bound.column.slot(row).is_null();
-    out[row] =
-        rejected ? for_null : static_cast<RowId>(first_above(Beyond{*this, row}, 0, size, 0));
+    out[row] = !nulls_equal && search.has_null(row)
+                   ? for_null
+                   : static_cast<RowId>(search.first_after(row, !after_equals, 0, size));
   }
-
-  /// 1 at each position past the bound, else 0.
-  struct Beyond {
-    const Locate& in;
-    std::size_t row;
-
-    RABBET_DEVICE unsigned operator[](std::size_t position) const {
-      for (std::size_t c = 0; c < in.count; ++c) {
-        const auto& [bound, key] = in.columns[c];
-        const int sign = compare(key.domain, bound.read(row), key.read(in.sorted[position]));
-        if (sign != 0) return sign < 0 ? 1 : 0;
-      }
-      return in.after_equals ? 0 : 1;
-    }
-  };
 };
 
 /// The ranges that have rows.
@@ -98,16 +75,10 @@ class SortedIndex final : public SortedKeyIndex {
  private:
   Buffer<RowId> locate(const Context& context, const Batch& bound, bool after_equals,
                        bool nulls_equal, RowId for_null) const {
-    const KeyColumns values(context, bound);
-    std::vector<BoundColumn> columns;
-    for (const DeviceColumn& column : values.columns) {
-      const ColumnView& key = keys_->columns[columns.size()].view;
-      columns.push_back({Reader(column.view, key.domain), key});
-    }
-    const auto list = make_copy<BoundColumn>(context.working, columns);
+    const Search search(context, bound, *keys_, {});
     auto positions = make<RowId>(context.working, bound.rows);
-    for_each(bound.rows, Locate{list.data(), list.size(), sorted_.data(), sorted_.size(),
-                                after_equals, nulls_equal, for_null, positions.data()});
+    for_each(bound.rows, Locate{search.view(Selection::list(sorted_)), sorted_.size(), after_equals,
+                                nulls_equal, for_null, positions.data()});
     return positions;
   }
 

@@ -22,7 +22,12 @@ class DeviceKeySet final : public KeySet {
   KeySample sample(const Context& context, std::size_t size) override {
     if (!is_on_device(source_))
       return host_operators().key_set(source_, nulls_equal_)->sample(context, size);
-    return sample_keys(context, *columns(context), nulls_equal_, size);
+    // The planner may ask again for a larger sample, which would be the same one.
+    size = std::min(size, most_sampled_rows);
+    if (sampled_rows_ != size)
+      sample_ = sample_keys(context, *columns(context), nulls_equal_, size);
+    sampled_rows_ = size;
+    return sample_;
   }
 
   std::optional<std::uint64_t> span(const Context& context) override {
@@ -32,14 +37,18 @@ class DeviceKeySet final : public KeySet {
   bool sorted(const Context& context) override { return runs(context).has_value(); }
 
   std::shared_ptr<KeyTable> build(const Context& context, const TableSpec& spec) override {
-    return make_key_table(context, key_map(context, spec), source_.rows(), spec);
+    auto map = spec.strategy == Strategy::merge
+                   ? make_merge_map(context, columns(context), runs(context).value(), spec.content)
+                   : key_map(context, spec);
+    return make_key_table(context, std::move(map), source_.rows(), spec, !nulls_equal_);
   }
 
   Grouping group(const Context& context, const TableSpec& spec) override {
     if (spec.strategy == Strategy::merge)
-      return {select_mask(context, runs(context).value(), true)};
+      return {select_mask(context, runs(context).value().starts, true)};
     const Buffer<RowId> first_rows =
-        key_map(context, {spec.strategy, TableContent::marks}).take_first_rows();
+        key_map(context, {spec.strategy, TableContent::marks, spec.expected_keys})
+            ->take_first_rows();
     if (first_rows.empty()) return {Selection::run(0, source_.rows())};
     return number_groups(context, first_rows, spec.content != TableContent::keys);
   }
@@ -63,12 +72,13 @@ class DeviceKeySet final : public KeySet {
     return *codec_;
   }
 
-  const std::optional<Mask>& runs(const Context& context) {
+  const std::optional<Runs>& runs(const Context& context) {
     return runs_ ? *runs_ : runs_.emplace(find_runs(context, *columns(context)));
   }
 
-  KeyMap key_map(const Context& context, const TableSpec& spec) {
-    return {context, columns(context), codec(context, spec.strategy == Strategy::direct), spec};
+  std::unique_ptr<KeyMap> key_map(const Context& context, const TableSpec& spec) {
+    return make_coded_map(context, columns(context),
+                          codec(context, spec.strategy == Strategy::direct), spec);
   }
 
   Table source_;
@@ -76,9 +86,11 @@ class DeviceKeySet final : public KeySet {
 
   // Each is worked out when first needed.
   std::shared_ptr<const KeyColumns> columns_;
+  std::optional<std::size_t> sampled_rows_;
+  KeySample sample_;
   std::optional<KeyCodec> codec_;
   bool measured_ = false;
-  std::optional<std::optional<Mask>> runs_;
+  std::optional<std::optional<Runs>> runs_;
 };
 
 }  // namespace

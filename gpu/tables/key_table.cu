@@ -22,12 +22,14 @@ struct RowGroups {
   HeavyRow heaviest;
 };
 
-RowGroups group_rows(const Context& context, const Buffer<RowId>& first_rows) {
+RowGroups group_rows(const Context& context, const Buffer<RowId>& first_rows, bool grouped) {
   const std::size_t size = first_rows.size();
-  const auto sorted = make<RowId>(context.working, size);
-  write_rows(Selection::list(first_rows), 0, sorted);
+  const auto sorted = grouped ? first_rows : make<RowId>(context.working, size);
   RowGroups groups{row_numbers(context, size), {}, {}};
-  sort_by_key(context, sorted, groups.rows);
+  if (!grouped) {
+    write_rows(Selection::list(first_rows), 0, sorted);
+    sort_by_key(context, sorted, groups.rows);
+  }
   groups.extents = make<Extent>(context.working, size);
   const RowId* keys = sorted.data();
   Extent* extents = groups.extents.data();
@@ -89,43 +91,41 @@ Mask spread_marks(const Context& context, const Buffer<RowId>& first_rows, const
 
 /// What the uses of an index share.
 struct Contents {
-  KeyMap map;
+  std::unique_ptr<KeyMap> map;
   std::size_t rows;
   Buffer<RowId> first_rows;
   RowGroups groups;
 
-  Contents(const Context& context, KeyMap key_map, std::size_t row_count, TableContent content)
-      : map(std::move(key_map)), rows(row_count), first_rows(map.take_first_rows()) {
+  Contents(const Context& context, std::unique_ptr<KeyMap> key_map, std::size_t row_count,
+           TableContent content)
+      : map(std::move(key_map)), rows(row_count), first_rows(map->take_first_rows()) {
     if (content == TableContent::rows && !first_rows.empty())
-      groups = group_rows(context, first_rows);
+      groups = group_rows(context, first_rows, map->rows_are_grouped());
   }
 };
 
 /// A key's mark lies at its first row.
 class MappedTable final : public KeyTable {
  public:
-  MappedTable(std::shared_ptr<const Contents> contents, bool any_order, bool rejects_nulls)
-      : in_(std::move(contents)), any_order_(any_order), rejects_nulls_(rejects_nulls) {}
+  MappedTable(std::shared_ptr<const Contents> contents, bool any_order, IndexUse use)
+      : in_(std::move(contents)), any_order_(any_order), use_(use) {}
 
   std::size_t bytes() const override {
-    return in_->map.codes().bytes() +
-           (in_->first_rows.size() + in_->groups.rows.size()) * sizeof(RowId) +
+    return in_->map->bytes() + (in_->first_rows.size() + in_->groups.rows.size()) * sizeof(RowId) +
            in_->groups.extents.size() * sizeof(Extent);
   }
 
-  std::size_t keys() const override { return in_->map.codes().keys; }
-  void add_bloom_filter(const Context& context) override {
-    in_->map.codes().add_bloom_filter(context);
-  }
+  std::size_t keys() const override { return in_->map->keys(); }
+  void add_bloom_filter(const Context& context) override { in_->map->add_bloom_filter(context); }
 
   void contains(const Context& context, const Batch& keys, const Mask& out) const override {
-    in_->map.contains(context, {keys, rejects_nulls_}, out);
+    in_->map->contains(context, probing(keys), out);
   }
 
   std::size_t mark_count() const override { return in_->rows; }
 
   std::size_t mark(const Context& context, const Batch& keys, const Mask& marks) const override {
-    return mark_keys(context, in_->map.hits(context, {keys, rejects_nulls_}, true).build, marks);
+    return mark_keys(context, in_->map->hits(context, probing(keys), true).build, marks);
   }
 
   Mask marked_rows(const Context& context, const Mask& marks) const override {
@@ -134,10 +134,10 @@ class MappedTable final : public KeyTable {
 
   std::unique_ptr<Matches> probe(const Context& context, const Batch& batch,
                                  bool keep_unmatched) const override {
-    const ProbeKeys keys{batch, rejects_nulls_};
+    const ProbeKeys keys = probing(batch);
     RowPairs found = keep_unmatched ? RowPairs{Selection::run(0, batch.rows),
-                                               Selection::list(in_->map.find(context, keys), true)}
-                                    : in_->map.hits(context, keys, any_order_);
+                                               Selection::list(in_->map->find(context, keys), true)}
+                                    : in_->map->hits(context, keys, any_order_);
     if (in_->groups.rows.empty()) return single_matches(std::move(found));
     return stretch_matches(context, to_stretches(context, in_->groups, std::move(found)));
   }
@@ -148,8 +148,13 @@ class MappedTable final : public KeyTable {
   }
 
  private:
+  ProbeKeys probing(const Batch& keys) const {
+    return {keys, !use_.nulls_equal, use_.once_per_key};
+  }
+
   std::shared_ptr<const Contents> in_;
-  bool any_order_, rejects_nulls_;
+  bool any_order_;
+  IndexUse use_;
 };
 
 class HashIndex final : public KeyIndex {
@@ -157,7 +162,7 @@ class HashIndex final : public KeyIndex {
   explicit HashIndex(std::shared_ptr<const Contents> contents) : contents_(std::move(contents)) {}
 
   std::shared_ptr<KeyTable> table(IndexUse use) const override {
-    return std::make_shared<MappedTable>(contents_, false, !use.nulls_equal);
+    return std::make_shared<MappedTable>(contents_, false, use);
   }
 
  private:
@@ -166,34 +171,18 @@ class HashIndex final : public KeyIndex {
 
 }  // namespace
 
-std::shared_ptr<KeyTable> make_key_table(const Context& context, KeyMap map, std::size_t rows,
-                                         const TableSpec& spec) {
+std::shared_ptr<KeyTable> make_key_table(const Context& context, std::unique_ptr<KeyMap> map,
+                                         std::size_t rows, const TableSpec& spec,
+                                         bool rejects_nulls) {
   return std::make_shared<MappedTable>(
       std::make_shared<Contents>(context, std::move(map), rows, spec.content), spec.any_order,
-      false);
+      IndexUse{.nulls_equal = !rejects_nulls});
 }
 
-std::shared_ptr<KeyIndex> make_hash_index(const Context& context, KeyMap map, std::size_t rows) {
+std::shared_ptr<KeyIndex> make_hash_index(const Context& context, std::unique_ptr<KeyMap> map,
+                                          std::size_t rows) {
   return std::make_shared<HashIndex>(
       std::make_shared<Contents>(context, std::move(map), rows, TableContent::rows));
-}
-
-Grouping number_groups(const Context& context, const Buffer<RowId>& first_rows, bool with_ids) {
-  const Mask mask = make<std::uint8_t>(context.working, first_rows.size());
-  RowId* ids = first_rows.data();
-  std::uint8_t* is_first = mask.data();
-  for_each(mask.size(),
-           [=] RABBET_DEVICE(std::size_t row) { is_first[row] = ids[row] == row ? 1 : 0; });
-  const Selection firsts = select_mask(context, mask, true);
-  if (!with_ids) return {firsts};
-  // First rows take their numbers, and the others then read them there.
-  const RowsView rows(firsts);
-  for_each(firsts.size,
-           [=] RABBET_DEVICE(std::size_t group) { ids[rows[group]] = static_cast<RowId>(group); });
-  for_each(mask.size(), [=] RABBET_DEVICE(std::size_t row) {
-    if (is_first[row] == 0) ids[row] = ids[ids[row]];
-  });
-  return {firsts, first_rows};
 }
 
 }  // namespace rabbet::gpu

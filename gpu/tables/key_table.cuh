@@ -6,12 +6,12 @@
 
 namespace rabbet::gpu {
 
-std::shared_ptr<KeyTable> make_key_table(const Context& context, KeyMap map, std::size_t rows,
-                                         const TableSpec& spec);
+/// With `rejects_nulls`, a probe row that has a NULL matches nothing, even if the map has its key.
+std::shared_ptr<KeyTable> make_key_table(const Context& context, std::unique_ptr<KeyMap> map,
+                                         std::size_t rows, const TableSpec& spec,
+                                         bool rejects_nulls);
 
-std::shared_ptr<KeyIndex> make_hash_index(const Context& context, KeyMap map, std::size_t rows);
-
-/// Numbers the groups that `KeyMap::take_first_rows` describes, and spoils that list.
-Grouping number_groups(const Context& context, const Buffer<RowId>& first_rows, bool with_ids);
+std::shared_ptr<KeyIndex> make_hash_index(const Context& context, std::unique_ptr<KeyMap> map,
+                                          std::size_t rows);
 
 }  // namespace rabbet::gpu

@@ -1,6 +1,6 @@
 #pragma once
 
-// The structure of Arrow's C device data interface, under the guard that Arrow prescribes.
+// The structures of Arrow's C device interfaces, under the guards that Arrow prescribes.
 
 #include <cstdint>
 
@@ -34,6 +34,20 @@ struct ArrowDeviceArray {
   ArrowDeviceType device_type;
   void* sync_event;
   std::int64_t reserved[3];
+};
+
+#endif
+
+#ifndef ARROW_C_DEVICE_STREAM_INTERFACE
+#define ARROW_C_DEVICE_STREAM_INTERFACE
+
+struct ArrowDeviceArrayStream {
+  ArrowDeviceType device_type;
+  int (*get_schema)(ArrowDeviceArrayStream*, ArrowSchema* out);
+  int (*get_next)(ArrowDeviceArrayStream*, ArrowDeviceArray* out);
+  const char* (*get_last_error)(ArrowDeviceArrayStream*);
+  void (*release)(ArrowDeviceArrayStream*);
+  void* private_data;
 };
 
 #endif

@@ -30,6 +30,8 @@ Location location_of(const Table& table);
 Table copy_to(Location to, Table table, const Resources& resources = {});
 Array copy_to(Location to, Array array, const Resources& resources = {});
 Buffer<RowId> copy_to(Location to, const Buffer<RowId>& rows, const Resources& resources = {});
+/// Copies each batch as it is read.
+BatchStream copy_to(Location to, BatchStream batches, const Resources& resources = {});
 
 // For array libraries, which have no bitmaps. Each gives new memory on the device.
 
@@ -44,8 +46,17 @@ Buffer<std::int64_t> signed_on_device(const Buffer<RowId>& rows, const Resources
 Table import_table(ArrowSchema* schema, ArrowDeviceArray* array);
 Column import_column(ArrowSchema* schema, ArrowDeviceArray* array);
 
+BatchStream import_stream(ArrowDeviceArrayStream* stream);
+Table import_table(ArrowDeviceArrayStream* stream);
+Column import_column(ArrowDeviceArrayStream* stream);
+
 void export_array(const Array& array, ArrowSchema* schema, ArrowDeviceArray* out);
 /// As one record batch, so a table of several is copied.
 void export_table(const Table& table, ArrowSchema* schema, ArrowDeviceArray* out);
+
+/// For the device if that is the stream's `location`, or if any of the table is there.
+void export_stream(BatchStream batches, ArrowDeviceArrayStream* out,
+                   const Resources& resources = {});
+void export_table(Table table, ArrowDeviceArrayStream* out, const Resources& resources = {});
 
 }  // namespace rabbet

@@ -30,9 +30,11 @@ class MemoryBudget {
  private:
   friend class Lease;
   friend void detach(MemoryBudget& budget);
+  friend struct DeviceBudget;
 
   std::size_t limit_;
   std::shared_ptr<MemoryBudget> parent_;
+  std::shared_ptr<MemoryBudget> host_;  ///< Set if this one counts only device memory.
   std::atomic<std::size_t> used_{0};
   std::atomic<std::size_t> peak_{0};
   std::atomic<int> running_calls_{0};

@@ -69,7 +69,9 @@ struct Resources {
   std::function<void(const Progress&)> on_progress = {};
   /// By default, the first of $TMPDIR, /tmp and /var/tmp that is on a disk.
   std::string spill_dir = {};
-  std::optional<std::size_t> device_memory_limit = {};  ///< Like `memory_limit`, on a GPU.
+  /// Bytes of working memory on a GPU, beyond which rows go to host memory, and beyond
+  /// `memory_limit` to disk. The default is `memory_limit`, or else what the card has.
+  std::optional<std::size_t> device_memory_limit = {};
   /// The `cudaStream_t` whose queued work makes the device inputs; null is the legacy default
   /// stream. A call's own work follows it, and is complete when the call returns.
   void* stream = nullptr;

@@ -13,7 +13,7 @@ namespace rabbet {
 
 struct SweepOptions {
   std::size_t repeats = 3;  ///< Timed runs of each candidate.
-  /// The backends to try, in place of the `backend` hint. Empty means those the planner considers.
+  /// The backends to try, in place of the `backend` hint. Empty means the one that `join` takes.
   std::vector<Backend> backends = {};
 };
 

@@ -118,6 +118,9 @@ void check_batch(const Schema& schema, const Batch& batch);
 struct BatchStream {
   Schema schema;
   std::function<std::optional<Batch>()> next;  ///< Gives nothing after the last batch.
+  /// Where the batches lie. A stream on the device selects the GPU, and as a streamed call's first
+  /// input it has the result's batches left there.
+  Location location = Location::host;
 
   /// Lets go of each batch as it is read.
   static BatchStream of(Table table);

@@ -3,6 +3,7 @@
 from typing import Any, Self
 
 from rabbet import _core
+from rabbet._table import refuse_export_options
 
 BATCH_ROWS = 65536
 
@@ -54,6 +55,17 @@ class BatchStream:
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return self._stream.__arrow_c_stream__(requested_schema)
+
+    @property
+    def is_cpu(self) -> bool:
+        """False if the batches are on the GPU, from where all but the device export copy them."""
+        return self._stream.is_cpu
+
+    def __arrow_c_device_stream__(
+        self, requested_schema: object = None, **options: object
+    ) -> object:
+        refuse_export_options(options)
+        return self._stream.device_stream_capsule()
 
     def __arrow_c_schema__(self) -> object:
         return self._stream.model.__arrow_c_schema__()

@@ -5,6 +5,12 @@ from typing import Any
 from rabbet import _core
 
 
+def refuse_export_options(options: dict[str, object]) -> None:
+    """Arrow's device protocols let a producer ignore only those keywords that are None."""
+    if unknown := [name for name, value in options.items() if value is not None]:
+        raise NotImplementedError(f"unsupported options: {', '.join(unknown)}")
+
+
 class Table:
     """An immutable table that any Arrow library reads without a copy: `pyarrow.table(result)`."""
 
@@ -33,15 +39,20 @@ class Table:
 
     @property
     def is_cpu(self) -> bool:
-        """False if the data is on the GPU, from where all but the device export copy it."""
+        """False if the data is on the GPU, from where all but the device exports copy it."""
         return self._data.is_cpu
 
     def __arrow_c_device_array__(
         self, requested_schema: object = None, **options: object
     ) -> tuple[object, object]:
-        if unknown := [name for name, value in options.items() if value is not None]:
-            raise NotImplementedError(f"unsupported options: {', '.join(unknown)}")
+        refuse_export_options(options)
         return self._data.device_capsules()
+
+    def __arrow_c_device_stream__(
+        self, requested_schema: object = None, **options: object
+    ) -> object:
+        refuse_export_options(options)
+        return self._data.device_stream_capsule()
 
     def __arrow_c_schema__(self) -> object:
         return self._data.__arrow_c_schema__()

@@ -14,6 +14,9 @@ inline const char* capsule_name(const ArrowSchema* /*kind*/) { return "arrow_sch
 inline const char* capsule_name(const ArrowArray* /*kind*/) { return "arrow_array"; }
 inline const char* capsule_name(const ArrowArrayStream* /*kind*/) { return "arrow_array_stream"; }
 inline const char* capsule_name(const ArrowDeviceArray* /*kind*/) { return "arrow_device_array"; }
+inline const char* capsule_name(const ArrowDeviceArrayStream* /*kind*/) {
+  return "arrow_device_array_stream";
+}
 
 /// The part of a structure that has its `release`.
 inline ArrowArray* releasable(ArrowDeviceArray* held) { return &held->array; }

@@ -12,6 +12,7 @@
 #include "arguments.hpp"
 #include "capsules.hpp"
 #include "rabbet/arrow.hpp"
+#include "rabbet/device.hpp"
 
 namespace rabbet::python {
 namespace {
@@ -51,7 +52,14 @@ BatchStream for_export(BatchStream batches) {
 
 nb::capsule stream_capsule(const Stream& stream, nb::handle /*requested_schema*/) {
   nb::capsule capsule = empty_capsule<ArrowArrayStream>();
-  export_stream(for_export(stream.reader()), unpack<ArrowArrayStream>(capsule));
+  export_stream(copy_to(Location::host, for_export(stream.reader())),
+                unpack<ArrowArrayStream>(capsule));
+  return capsule;
+}
+
+nb::capsule device_stream_capsule(const Stream& stream) {
+  nb::capsule capsule = empty_capsule<ArrowDeviceArrayStream>();
+  export_stream(for_export(stream.reader()), unpack<ArrowDeviceArrayStream>(capsule));
   return capsule;
 }
 
@@ -90,6 +98,9 @@ nb::object read_small(const Stream& stream, const RunOptions& run) {
 void bind_streams(nb::module_& module) {
   nb::class_<Stream>(module, "Stream")
       .def("__arrow_c_stream__", stream_capsule, "requested_schema"_a = nb::none())
+      .def("device_stream_capsule", device_stream_capsule)
+      .def_prop_ro("is_cpu",
+                   [](const Stream& stream) { return stream.reader().location == Location::host; })
       .def_prop_ro("model", [](const Stream& stream) { return Table{stream.schema()}; })
       .def("next", next_batch)
       .def(
@@ -140,7 +151,7 @@ Stream::Stream(BatchStream batches) : state_(std::make_shared<State>(std::move(b
 const Schema& Stream::schema() const { return state_->batches.schema; }
 
 BatchStream Stream::reader() const {
-  return {schema(), [state = state_] { return state->next(); }};
+  return {schema(), [state = state_] { return state->next(); }, state_->batches.location};
 }
 
 void Stream::close() const { state_->close(); }

@@ -22,42 +22,51 @@ using Positions = std::vector<std::size_t>;
 
 /// pyarrow's `is_cpu` is the only sign, short of asking, that a host export would fail or copy.
 /// The class is asked first, since Polars takes microseconds to say that an object lacks a name.
-bool prefers_device_export(nb::handle producer) {
-  return nb::hasattr(producer.attr("__class__"), "__arrow_c_device_array__") &&
+bool prefers_export(nb::handle producer, const char* device_method) {
+  return nb::hasattr(producer.attr("__class__"), device_method) &&
          (nb::getattr(producer, "is_cpu", nb::none()).is(nb::bool_(false)) ||
           !(nb::hasattr(producer, "__arrow_c_stream__") ||
             nb::hasattr(producer, "__arrow_c_array__")));
 }
 
+template <class Structure, class Import>
+auto read_stream(nb::handle open, Import import) {
+  const nb::object capsule = open();
+  auto* stream = unpack<Structure>(capsule);
+  // The producer may compute its batches on threads that run Python code.
+  const GilReleased others_run;
+  return import(stream);
+}
+
 /// Calls `import` with a stream, or with a schema and an array, whichever `producer` offers.
 template <class Import>
 auto read_arrow(nb::handle producer, Import import) {
-  if (prefers_device_export(producer)) {
+  if (prefers_export(producer, "__arrow_c_device_stream__")) {
+    return read_stream<ArrowDeviceArrayStream>(producer.attr("__arrow_c_device_stream__"), import);
+  }
+  if (prefers_export(producer, "__arrow_c_device_array__")) {
     const nb::object capsules = producer.attr("__arrow_c_device_array__")();
     return import(unpack<ArrowSchema>(capsules[0]), unpack<ArrowDeviceArray>(capsules[1]));
   }
   if (const nb::object open = nb::getattr(producer, "__arrow_c_stream__", nb::none());
       !open.is_none()) {
-    const nb::object capsule = open();
-    auto* stream = unpack<ArrowArrayStream>(capsule);
-    // The producer may compute its batches on threads that run Python code.
-    const GilReleased others_run;
-    return import(stream);
+    return read_stream<ArrowArrayStream>(open, import);
   }
   const nb::object capsules = producer.attr("__arrow_c_array__")();
   return import(unpack<ArrowSchema>(capsules[0]), unpack<ArrowArray>(capsules[1]));
 }
 
-bool holds_rows(const ArrowSchema* schema, const void* /*array*/ = nullptr) {
+bool holds_rows(const ArrowSchema* schema, const void* /*array*/) {
   return schema->release != nullptr && schema->format != nullptr &&
          std::string_view(schema->format) == "+s";
 }
 
-bool holds_rows(ArrowArrayStream* stream) {
+template <class Structure>
+bool holds_rows(Structure* stream) {
   ArrowSchema schema{};
   // The import meets the same failure, and reports it.
   if (stream->release == nullptr || stream->get_schema(stream, &schema) != 0) return true;
-  const bool rows = holds_rows(&schema);
+  const bool rows = holds_rows(&schema, nullptr);
   if (schema.release != nullptr) schema.release(&schema);
   return rows;
 }
@@ -95,6 +104,12 @@ auto device_capsules(const Table& table) {
   export_table(table, unpack<ArrowSchema>(capsules.first),
                unpack<ArrowDeviceArray>(capsules.second));
   return capsules;
+}
+
+nb::capsule device_stream_capsule(const Table& table) {
+  nb::capsule capsule = empty_capsule<ArrowDeviceArrayStream>();
+  export_table(table, unpack<ArrowDeviceArrayStream>(capsule));
+  return capsule;
 }
 
 nb::capsule schema_capsule(const Table& table) {
@@ -194,6 +209,7 @@ void bind_tables(nb::module_& module) {
            "requested_schema"_a = nb::none())
       .def("__arrow_c_schema__", schema_capsule)
       .def("device_capsules", device_capsules)
+      .def("device_stream_capsule", device_stream_capsule)
       .def_prop_ro("is_cpu",
                    [](const Table& table) { return location_of(table) == Location::host; })
       .def("__len__", &Table::rows)

@@ -19,13 +19,17 @@ target_compile_definitions(rabbet_emulation PRIVATE THRUST_DEVICE_SYSTEM=THRUST_
 target_compile_options(rabbet_emulation PRIVATE -O1 -UNDEBUG)
 
 # These objects come before the library, so the linker takes none of its own gpu/.
-add_executable(rabbet_emulated_tests)
+add_executable(rabbet_emulated_tests machine_test.cpp)
+target_include_directories(rabbet_emulated_tests PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_options(rabbet_emulated_tests PRIVATE -O0)
 target_link_libraries(rabbet_emulated_tests PRIVATE rabbet_emulation rabbet_test_objects)
 
-# One thread stands in for thousands, so the largest inputs wait for `ctest -C slow`.
+# One thread stands in for thousands, so the largest inputs wait for `ctest -C slow`, and each
+# of their joins takes one plan at random.
 set(large "*Large*/cuda:*FoolASample/cuda:*VeryMany*/cuda:*Quadratic*/cuda:*ABatch/cuda")
 add_test(NAME cpp_emulated_cuda
   COMMAND rabbet_emulated_tests --gtest_brief=1 --gtest_filter=*/cuda:Device*:-${large})
 add_test(NAME cpp_emulated_cuda_slow CONFIGURATIONS slow
   COMMAND rabbet_emulated_tests --gtest_filter=${large})
 set_tests_properties(cpp_emulated_cuda PROPERTIES ENVIRONMENT RABBET_TEST_NEEDS_CUDA=1)
+set_tests_properties(cpp_emulated_cuda_slow PROPERTIES ENVIRONMENT RABBET_TEST_ONE_PLAN=1)

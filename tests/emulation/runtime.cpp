@@ -21,11 +21,12 @@
 
 #include "gpu/launch.cuh"
 #include "kernels/bits.hpp"
+#include "tests/emulation/machine.hpp"
 
 namespace rabbet::gpu::runtime {
 namespace {
 
-constexpr std::size_t capacity = std::size_t{4} << 30;
+constexpr std::size_t capacity = Emulation().room;
 constexpr std::size_t alignment = 256;
 constexpr std::size_t page = std::size_t{64} << 10;
 constexpr std::size_t guard_bytes = 64;
@@ -61,10 +62,11 @@ struct Machine {
     mprotect(memory, readable, PROT_READ | PROT_WRITE);
   }
 
-  // The system calls cost more than most kernels. Long runs repeat each path often enough for a
-  // share of them to do.
+  // The system calls cost more than most kernels, and more for every page. Long runs and large
+  // inputs repeat each path often enough for a share of them to do.
   void hide() {
-    if (++launches > 50'000 && launches % 61 != 0) return;
+    const std::size_t period = (++launches > 50'000 ? 61 : 1) + readable / (std::size_t{256} << 10);
+    if (launches % period != 0) return;
     mprotect(memory, std::exchange(readable, 0), PROT_NONE);
   }
 };
@@ -84,6 +86,13 @@ void require(bool holds, const char* fault) {
 
 struct Fence {};
 
+Emulation& emulation() {
+  static Emulation instance;
+  return instance;
+}
+
+bool takes_host_data() { return emulation().takes_host_data; }
+
 Card find_card() { return {0, "an emulated device", capacity, std::size_t{50} << 20, {}}; }
 
 void open(const Card& /*card*/) {}
@@ -95,7 +104,8 @@ void* allocate(std::size_t bytes) {
     if (at + bytes + guard_bytes <= start) break;
     at = round_up(start + size + guard_bytes, alignment);
   }
-  if (bytes > capacity || at + bytes + guard_bytes > capacity) return nullptr;
+  if (bytes > free_bytes() || at + bytes + guard_bytes > capacity) return nullptr;
+  emulation().peak = std::max(emulation().peak, emulation().used += bytes);
   machine().live[at] = bytes;
   machine().expose();
   std::byte* memory = machine().memory + at;
@@ -111,6 +121,7 @@ void free(void* memory) noexcept {
   const auto entry = machine().live.extract(static_cast<std::size_t>(start - machine().memory));
   require(!entry.empty(), "freed what was not allocated");
   const std::size_t bytes = entry.mapped();
+  emulation().used -= bytes;
   ASAN_UNPOISON_MEMORY_REGION(start + bytes, guard_bytes);
   require(std::count(start + bytes, start + bytes + guard_bytes, std::byte{garbage}) == guard_bytes,
           "a kernel wrote past its buffer");
@@ -119,6 +130,11 @@ void free(void* memory) noexcept {
 }
 
 void trim_pool() {}
+
+std::size_t free_bytes() {
+  const std::lock_guard lock(machine().mutex);
+  return emulation().room - std::min(emulation().room, emulation().used);
+}
 
 void fill(void* device, int byte, std::size_t bytes) {
   const Launch running;
@@ -135,6 +151,7 @@ void write(void* device, const void* host, std::size_t bytes) {
 void read(void* host, const void* from, std::size_t bytes) {
   const Launch running;
   if (bytes > 0) std::memcpy(host, from, bytes);
+  finish();
 }
 
 void* allocate_pinned(std::size_t bytes) { return std::calloc(bytes, 1); }
@@ -152,14 +169,28 @@ Fence* make_fence() { return new Fence; }
 void place(Fence* /*fence*/) {}
 void wait(Fence* /*fence*/) { finish(); }
 
-void follow_stream(void* /*stream*/) {}
-void follow_event(void* /*event*/) {}
-void finish() { const Launch running; }
+void follow_stream(void* stream) {
+  const std::lock_guard lock(machine().mutex);
+  emulation().followed_stream = stream;
+}
+
+void follow_event(void* event) {
+  const std::lock_guard lock(machine().mutex);
+  emulation().followed_event = event;
+}
+
+void finish() {
+  const Launch running;
+  emulation().busy = false;
+}
+
+void finish_quietly() noexcept { finish(); }
 void finish_every_stream() noexcept { finish(); }
 
 Launch::Launch() {
   machine().mutex.lock();
   ++machine().depth;
+  emulation().busy = true;
   machine().expose();
   for (const Copy& copy : machine().queued) std::memcpy(copy.to, copy.from, copy.bytes);
   machine().queued.clear();

@@ -125,3 +125,38 @@ def test_the_device_interface_carries_host_data_too():
     assert result.is_cpu
     capsules = result.__arrow_c_device_array__()
     assert pa.RecordBatch._import_from_c_device_capsule(*capsules).to_pydict() == {"k": [1, 2]}
+
+
+class DeviceStream:
+    """Offers nothing but the device stream of its source."""
+
+    def __init__(self, source):
+        self._source = source
+
+    def __arrow_c_device_stream__(self, requested_schema=None):
+        return self._source.__arrow_c_device_stream__()
+
+
+def test_the_device_stream_carries_host_data_too():
+    table = rabbet.distinct({"k": [1, 2, 2]})
+    assert pa.table(rabbet.distinct(DeviceStream(table))).to_pydict() == {"k": [1, 2]}
+    stream = rabbet.join_batches(DeviceStream(table), {"k": [2, 3]}, "k")
+    assert stream.is_cpu
+    assert pa.table(rabbet.distinct(DeviceStream(stream))).to_pydict() == {"k": [2]}
+    with pytest.raises(NotImplementedError, match="stream"):
+        table.__arrow_c_device_stream__(stream=1)
+
+
+@needs_cuda
+def test_a_device_stream_stays_on_the_device():
+    table = rabbet.distinct({"k": Plain([1, 2, 2, 3])})
+
+    def joined():
+        return rabbet.join_batches(DeviceStream(table), {"k": [3, 2]}, "k", order="left")
+
+    assert not joined().is_cpu
+    assert pa.table(joined()).to_pydict() == {"k": [2, 3]}
+    assert [batch.to_pydict() for batch in joined()] == [{"k": [2, 3]}]
+    again = rabbet.distinct(DeviceStream(joined()))
+    assert not again.is_cpu
+    assert pa.table(again).to_pydict() == {"k": [2, 3]}

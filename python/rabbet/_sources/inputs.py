@@ -19,6 +19,7 @@ _ADVICE = {
     "pandas.Series": "call its to_frame()",
     "dask.DataFrame": "use the functions of rabbet.dask",
 }
+_ARROW_FORMS = ("stream", "array", "device_stream", "device_array")
 
 
 def as_table(data: Any, role: str) -> Source:
@@ -86,7 +87,7 @@ def _opener(kind: type) -> Opener | None:
     for base in kind.__mro__:
         if (library := base.__module__.partition(".")[0]) in _LIBRARIES:
             return _own_opener(library, kind)
-    if any(hasattr(kind, f"__arrow_c_{form}__") for form in ("stream", "array", "device_array")):
+    if any(hasattr(kind, f"__arrow_c_{form}__") for form in _ARROW_FORMS):
         return _own_opener("arrow", kind)
     if issubclass(kind, Stored):
         return Stored._open

@@ -3,6 +3,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "tests/cpp/gpu/device.hpp"
 #include "tests/cpp/support/errors.hpp"
 #include "tests/cpp/support/layouts.hpp"
@@ -24,9 +26,21 @@ TEST(NoDevice, EveryWayInSaysWhy) {
 }
 
 TEST_F(Device, DataChoosesTheBackend) {
-  const Array keys = int64s(draw({20'000, 5000}, random));
+  const Array keys = int64s(draw({2000, 500}, random));
   EXPECT_EQ(explain(keys, keys, {}).backend, Backend::cpu);
   EXPECT_EQ(explain(keys, there(keys), {}).backend, Backend::cuda);
+}
+
+TEST_F(Device, ExplainPricesTheGpuForHostData) {
+  const Array keys = int64s(draw({20'000, 5000}, random));
+  const auto on_gpu = [&](const Hints& hints) {
+    return std::ranges::count(explain(keys, keys, {.hints = hints}).candidates, Backend::cuda,
+                              &Candidate::backend);
+  };
+  EXPECT_GT(on_gpu({}), 0);
+  EXPECT_EQ(on_gpu({.backend = Backend::cpu}), 0);
+  for (const Candidate& candidate : explain(keys, keys, {}).candidates)
+    EXPECT_EQ(join_size(keys, keys, {.hints = candidate.hints()}), join_size(keys, keys));
 }
 
 TEST_F(Device, TheHostNeverReadsDeviceData) {

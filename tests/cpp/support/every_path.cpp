@@ -86,8 +86,10 @@ void EveryPath::for_each_plan(const Input& left, const Input& right, const JoinO
                               const std::function<void(const JoinOptions&)>& run) {
   JoinOptions forced = options;
   forced.hints.backend = GetParam().backend;
-  const Plan plan = explain(left, right, forced);
+  Plan plan = explain(left, right, forced);
   ASSERT_FALSE(plan.candidates.empty());
+  if (std::getenv("RABBET_TEST_ONE_PLAN") != nullptr)
+    plan.candidates = {plan.candidates[random() % plan.candidates.size()]};
   for (const Candidate& candidate : plan.candidates) {
     for (const std::optional<bool> bloom : bloom_choices(candidate)) {
       SCOPED_TRACE(describe(candidate) + (bloom == true ? ", Bloom filter" : ""));
