@@ -31,6 +31,13 @@ Part spool_side(const Room& room, Feed& feed, const std::vector<std::size_t>& ke
   return part;
 }
 
+std::vector<OutputColumn> left_outputs(const Schema& schema) {
+  std::vector<OutputColumn> outputs;
+  outputs.reserve(schema.fields.size());
+  for (const Field& field : schema.fields) outputs.push_back({field, outputs.size()});
+  return outputs;
+}
+
 /// For `join_null_patterns`. Collects the numbers of the left rows that it finds.
 class SpooledParts {
  public:
@@ -49,20 +56,29 @@ class SpooledParts {
 
   void join(const Part& left, const Part& right, JoinSpec spec) const {
     spec.outputs = {{found_.schema().fields[0], numbers_}};
+    append_semi_join(left, right, std::move(spec), found_);
+  }
+
+  Part with_partners(const Part& rows, const Part& others,
+                     const Sides<std::vector<std::size_t>>& keys) const {
+    const Schema& schema = rows.spool->schema();
+    Part met{room_.store().make_spool(schema), rows.nullable};
+    append_semi_join(rows, others,
+                     {.kind = JoinKind::semi, .keys = keys, .outputs = left_outputs(schema)},
+                     *met.spool);
+    met.spool->close();
+    return met;
+  }
+
+ private:
+  void append_semi_join(const Part& left, const Part& right, JoinSpec spec, Spool& out) const {
     Sides<Feed> feeds{{room_, left.spool, false}, {room_, right.spool, false}};
     for (const Side side : both_sides) feeds[side].select(drop_unused_columns(spec, side));
     StreamedJoin semi(room_, std::move(feeds), std::move(spec));
     Generator<Batch> batches = semi.rows(max_rows);
-    while (const auto batch = batches.next()) found_.append(*batch);
+    while (const auto batch = batches.next()) out.append(*batch);
   }
 
-  // Finding the rows that meet would write them out twice more.
-  static Sides<Part> meeting(const Part& left, const Part& right,
-                             const Sides<std::vector<std::size_t>>& /*keys*/) {
-    return {left, right};
-  }
-
- private:
   const Room& room_;
   std::size_t numbers_;
   Spool& found_;
@@ -72,8 +88,7 @@ class SpooledParts {
 SpoolPtr flagged(const Room& room, const SpoolPtr& left, std::size_t numbers,
                  const SpoolPtr& found) {
   JoinSpec spec{.kind = JoinKind::mark, .keys = {{numbers}, {0}}, .nulls_equal = true};
-  for (const Field& field : left->schema().fields)
-    spec.outputs.push_back({field, spec.outputs.size()});
+  spec.outputs = left_outputs(left->schema());
   spec.outputs.push_back({{"doubted", make_type("b")}});
   StreamedJoin mark(room, {{room, left}, {room, found}}, std::move(spec));
   return Feed(room, mark.schema(), mark.rows(max_rows)).spool();

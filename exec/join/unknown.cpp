@@ -33,22 +33,15 @@ class TableParts {
     }
   }
 
-  Sides<Table> meeting(const Table& left, const Table& right,
-                       const Sides<std::vector<std::size_t>>& keys) const {
-    const Table met = with_partners(left, right, keys);
-    return {met, with_partners(right, met, {keys.right, keys.left})};
-  }
-
- private:
   Table with_partners(const Table& rows, const Table& others,
                       const Sides<std::vector<std::size_t>>& keys) const {
-    if (rows.rows() == 0 || others.rows() == 0) return {rows.schema};
     const Hints hints;
     PlannedJoin planned(engine_, JoinJob::of({.kind = JoinKind::semi, .keys = keys}, rows, others),
                         hints);
     return filter_rows(engine_, rows, matched_rows(planned), true);
   }
 
+ private:
   const Engine& engine_;
   Mask unknown_;
 };

@@ -13,8 +13,8 @@ namespace rabbet {
 /// takes part in at most 2^keys of those joins.
 ///
 /// `parts.split(rows, column)` gives the rows that are NULL there and the others, and
-/// `parts.join(left, right, spec)` runs one join. `parts.meeting(left, right, keys)` may drop from
-/// both sides the rows that have no partner in those keys. `known` are the keys before `key` that
+/// `parts.join(left, right, spec)` runs one join. `parts.with_partners(rows, others, keys)` is the
+/// semi join on those keys. `known` are the keys before `key` that
 /// neither side has NULLs in.
 template <class Parts, class Rows>
 void join_null_patterns(const Parts& parts, const JoinSpec& spec, const Rows& left,
@@ -34,8 +34,11 @@ void join_null_patterns(const Parts& parts, const JoinSpec& spec, const Rows& le
   // Many keys make very many pairs of parts, but few have any rows that agree so far.
   constexpr std::size_t few_keys = 4;
   if (spec.keys.left.size() - key > few_keys && left_null.rows() + right_null.rows() > 0) {
-    const Sides<Rows> met = parts.meeting(left_known, right_known, known);
-    return join_null_patterns(parts, spec, met.left, met.right, key + 1, std::move(known));
+    if (left_known.rows() == 0 || right_known.rows() == 0) return;
+    const Rows left_met = parts.with_partners(left_known, right_known, known);
+    if (left_met.rows() == 0) return;
+    const Rows right_met = parts.with_partners(right_known, left_met, {known.right, known.left});
+    return join_null_patterns(parts, spec, left_met, right_met, key + 1, std::move(known));
   }
   join_null_patterns(parts, spec, left_known, right_known, key + 1, std::move(known));
 }

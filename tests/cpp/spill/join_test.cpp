@@ -127,6 +127,19 @@ TEST_F(SpilledJoin, NullsInAnyOfSeveralKeys) {
   }
 }
 
+// Without pruning, nearly every pair of the two sides' patterns of NULLs would need a join.
+TEST_F(SpilledJoin, NullsInAnyOfManyKeys) {
+  JoinOptions options;
+  const auto side = [&](std::size_t rows) {
+    std::vector<Column> columns(12, int64s({}));
+    for (Column& column : columns) column = int64s(draw({rows, 3, dense, 0.1}, random));
+    return key_table(columns);
+  };
+  while (options.on.size() < 12) options.on.push_back(key_name(options.on.size()));
+  const JoinKind kinds[] = {mark};
+  expect_joins(side(150), side(120), options, 256 * kibibyte, kinds);
+}
+
 TEST_F(SpilledJoin, Conditions) {
   const auto side = [&](std::size_t rows) {
     return key_table({int64s(draw({rows, 500, sparse, 0.01}, random)),
