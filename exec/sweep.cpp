@@ -99,8 +99,7 @@ void check_agreement(const std::vector<Candidate>& candidates, const Input& left
   }
 }
 
-using Line = std::array<std::string, 9>;
-constexpr std::size_t word_columns = 4;  // The columns after these hold figures.
+using Line = std::vector<std::string>;
 
 Line table_line(const Trial& trial, double best_seconds) {
   std::array<char, 32> ratio{};
@@ -114,27 +113,6 @@ Line table_line(const Trial& trial, double best_seconds) {
           ratio.data(),
           format_bytes(trial.predicted_bytes),
           format_bytes(trial.peak_bytes)};
-}
-
-/// The characters of UTF-8 text.
-std::size_t width(const std::string& text) {
-  return std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; });
-}
-
-std::string align(const std::vector<Line>& lines) {
-  std::array<std::size_t, std::tuple_size_v<Line>> widths{};
-  for (const Line& line : lines) {
-    for (std::size_t i = 0; i < line.size(); ++i) widths[i] = std::max(widths[i], width(line[i]));
-  }
-  std::string text;
-  for (const Line& line : lines) {
-    for (std::size_t i = 0; i < line.size(); ++i) {
-      const std::string padding(widths[i] - width(line[i]), ' ');
-      text += i < word_columns ? line[i] + padding : padding + line[i];
-      text += i + 1 < line.size() ? "  " : "\n";
-    }
-  }
-  return text;
 }
 
 }  // namespace
@@ -169,7 +147,7 @@ std::string to_string(std::span<const Trial> trials) {
   std::vector<Line> lines = {{"  backend", "strategy", "build", "prepass", "predicted time", "time",
                               "vs best", "predicted memory", "memory"}};
   for (const Trial& trial : trials) lines.push_back(table_line(trial, best_seconds));
-  return align(lines) + "* the planner's pick; every plan gave the same " +
+  return format_table(lines, "llllrrrrr") + "* the planner's pick; every plan gave the same " +
          format_count(trials.front().rows) + " rows\n";
 }
 
