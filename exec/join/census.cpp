@@ -24,31 +24,25 @@ Census::Census(const Engine& engine, const JoinJob& job, Side build,
       build_(build),
       probe_(other(build)),
       table_(std::move(table)),
-      counting_(counting) {
-  if (!job.spec.conditions.empty()) {
+      counting_(counting),
+      conditions_(engine, job, build) {
+  if (!conditions_.empty()) {
     tested_.emplace(engine, job, build, table_);
   } else if (keeps_unmatched(job.spec.kind, build)) {
     marks_ = engine.ops.filled_mask(engine.context, table_->mark_count());
   }
 }
 
-// A sample is of single pairs at uneven steps: neighbouring pairs share a row, and often a verdict.
 Headcount Census::count_pairs(const PairJoin::Probed& probed) const {
   constexpr std::uint64_t samples = 512;
   const std::uint64_t size = probed.matches->size();
+  if (counting_ == Counting::sampled && size > 1024 * samples)
+    return {conditions_.sample(*probed.batch, *probed.matches, samples) * (size / samples), size};
   std::atomic<std::uint64_t> rows = 0;
-  const auto test = [&](std::uint64_t part, RowPairs candidates) {
+  for_each_part(engine_, *probed.matches, [&](std::uint64_t part, RowPairs candidates) {
     rows += tested_->pairs(probed, part, std::move(candidates)).size();
-  };
-  if (counting_ == Counting::exact || size <= 1024 * samples) {
-    for_each_part(engine_, *probed.matches, test);
-    return {rows + tested_->unmatched(probed).size()};
-  }
-  const std::uint64_t step = size / samples;
-  for (std::uint64_t i = 0; i < samples; ++i) {
-    test(i, probed.matches->pairs(engine_.context, i * step + i * i * 0x9E3779B1 % step, 1));
-  }
-  return {rows * step, size};
+  });
+  return {rows + tested_->unmatched(probed).size()};
 }
 
 void Census::add(const Batch& batch) {
@@ -57,7 +51,7 @@ void Census::add(const Batch& batch) {
   PairJoin::Probed probed;
   Headcount count;
   if (tested_) {
-    probed = tested_->start(batch, 0);
+    probed = tested_->start(batch, 0, counting_ == Counting::exact);
     count = count_pairs(probed);
   } else {
     probed.matches = table_->probe(context, keys, keeps_unmatched(job_.spec.kind, probe_));

@@ -43,6 +43,7 @@ class Census {
   Side build_, probe_;
   std::shared_ptr<const KeyTable> table_;
   Counting counting_;
+  Conditions conditions_;
   std::optional<PairJoin> tested_;  ///< If there are conditions.
   Mask marks_;                      ///< Of keys, if there are none and leftovers are kept.
   std::mutex mutex_;

@@ -73,6 +73,8 @@ void RightLookup::test(const Batch& left, const Mask& out) const {
   for (std::size_t skip = 0, take = 2;; skip += take, take *= 4) {
     const auto window = matches->window(context, skip, take, out);
     if (window->size() == 0) return;
+    if (auto* search = conditions_.search_for(left, *window))
+      return search->mark_probe_rows(left, out);
     for_each_part(engine_, *window, [&](std::uint64_t, RowPairs pairs) {
       engine_.ops.mark(context, conditions_.filter(left, std::move(pairs)).probe, out);
     });
@@ -96,7 +98,10 @@ void LeftMarker::add(const Batch& right) {
     marked_ += table_->mark(context, keys, marks_);
     return;
   }
-  for_each_part(engine_, *table_->probe(context, keys, false), [&](std::uint64_t, RowPairs pairs) {
+  const auto matches = table_->probe(context, keys, false);
+  if (auto* search = conditions_.search_for(right, *matches))
+    return search->mark_build_rows(right, marks_);
+  for_each_part(engine_, *matches, [&](std::uint64_t, RowPairs pairs) {
     engine_.ops.mark(context, conditions_.filter(right, std::move(pairs)).build, marks_);
   });
 }

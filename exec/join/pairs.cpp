@@ -89,11 +89,12 @@ bool PairJoin::keeps_left_order() const {
   return build_ == Side::right && (unmatched_in_place_ || !keeps_unmatched(spec_.kind, probe_));
 }
 
-PairJoin::Probed PairJoin::start(const Batch& batch, std::size_t first_row) const {
+PairJoin::Probed PairJoin::start(const Batch& batch, std::size_t first_row, bool narrowed) const {
   const Context& context = engine_.context;
   const bool unmatched_apart = keeps_unmatched(spec_.kind, probe_) && !unmatched_in_place_;
-  return {&batch, first_row,
-          table_->probe(context, batch.select(spec_.keys[probe_]), unmatched_in_place_),
+  auto matches = table_->probe(context, batch.select(spec_.keys[probe_]), unmatched_in_place_);
+  if (narrowed) matches = conditions_.narrow(batch, std::move(matches));
+  return {&batch, first_row, std::move(matches),
           unmatched_apart ? engine_.ops.filled_mask(context, batch.rows) : Mask()};
 }
 

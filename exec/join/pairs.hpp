@@ -37,7 +37,8 @@ class PairJoin {
   // Threads may work on different batches, and on different parts of one, at once. A piece may be
   // empty.
 
-  Probed start(const Batch& batch, std::size_t first_row) const;
+  /// Matches that are not `narrowed` by the conditions are quicker to sample, and slower to test.
+  Probed start(const Batch& batch, std::size_t first_row, bool narrowed = true) const;
   /// What the join makes of some of a batch's matches.
   Piece pairs(const Probed& probed, std::uint64_t part, RowPairs candidates) const;
   /// The batch's unmatched rows that are still due, once all its matches have been through `pairs`.

@@ -9,6 +9,7 @@
 #include "core/key_sample.hpp"
 #include "exec/batches.hpp"
 #include "exec/distinct.hpp"
+#include "exec/join/where_search.hpp"
 #include "planner/choice.hpp"
 #include "planner/cost.hpp"
 #include "planner/planner.hpp"
@@ -268,6 +269,7 @@ std::shared_ptr<KeyTable> PlannedJoin::build(TableContent content) {
                    : keys_[build_side()]->build(plan_.strategy, content, any_order);
   keys_.left.reset();
   keys_.right.reset();
+  job_.search = WhereSearch::of(engine_, job_, build_side(), table);
   Step& record = step(build_side());
   record.detail = !uses_index(plan_.strategy)                ? table_name(plan_.strategy, content)
                   : path->index->kind() == IndexKind::sorted ? "sorted index"
@@ -288,6 +290,7 @@ Plan PlannedJoin::finish() {
   Step& record = step(probe_side());
   record.rows = job_.tables[probe_side()].rows();
   record.seconds = since_build_.seconds();
+  if (job_.search && job_.search->was_used()) plan_.steps.push_back({1, "Search by where"});
   return std::move(plan_);
 }
 

@@ -63,6 +63,14 @@ void check_pair(const Field& left, Comparison op, const Field& right) {
   check_comparable(left, right);
 }
 
+bool is_key(const JoinSpec& spec, const BoundCondition& condition) {
+  for (std::size_t k = 0; k < spec.keys.left.size(); ++k) {
+    if (spec.keys.left[k] == condition.column.left && spec.keys.right[k] == condition.column.right)
+      return condition.op == Comparison::eq;
+  }
+  return false;
+}
+
 /// Calls `visit` on each of the spec's references to a column of one side.
 template <class F>
 void for_each_column(JoinSpec& spec, Side side, F visit) {
@@ -107,11 +115,11 @@ std::vector<std::size_t> drop_unused_columns(JoinSpec& spec, Side side) {
 }
 
 void promote_equalities(JoinSpec& spec) {
-  if (spec.nulls_equal) return;
   std::erase_if(spec.conditions, [&](const BoundCondition& condition) {
     if (condition.op != Comparison::eq) return false;
+    if (spec.nulls_equal && is_key(spec, condition)) return false;
     for (const Side side : both_sides) spec.keys[side].push_back(condition.column[side]);
-    return true;
+    return !spec.nulls_equal;
   });
 }
 
@@ -128,7 +136,10 @@ std::string describe_keys(const JoinJob& job) {
   for (std::size_t k = 0; k < job.spec.keys.left.size(); ++k) {
     add(job.spec.keys.left[k], Comparison::eq, job.spec.keys.right[k]);
   }
-  for (const auto& [column, op] : job.spec.conditions) add(column.left, op, column.right);
+  for (const BoundCondition& condition : job.spec.conditions) {
+    if (!is_key(job.spec, condition))
+      add(condition.column.left, condition.op, condition.column.right);
+  }
   return text;
 }
 

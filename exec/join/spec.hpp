@@ -2,17 +2,24 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
+#include "kernels/comparison.hpp"
 #include "planner/statistics.hpp"
 #include "rabbet/join.hpp"
 
 namespace rabbet {
 
+class WhereSearch;
+
 struct BoundCondition {
   Sides<std::size_t> column;
   Comparison op;
+
+  /// As written with this side's column last.
+  Comparison op_against(Side side) const { return side == Side::right ? op : mirrored(op); }
 };
 
 /// A join's options, checked against the schemas, with positions for names.
@@ -38,7 +45,7 @@ JoinSpec bind_join(const Schema& left, const Schema& right, const JoinOptions& o
 /// Renumbers the spec to the columns that it uses of one side, and returns their old positions.
 std::vector<std::size_t> drop_unused_columns(JoinSpec& spec, Side side);
 
-/// Makes each `==` condition a key, where that pairs the same rows.
+/// Makes each `==` condition a key. Under `nulls_equal` it stays a condition too, to reject NULLs.
 void promote_equalities(JoinSpec& spec);
 
 /// Whether a NULL key makes a match unknown rather than false.
@@ -50,6 +57,7 @@ inline bool is_three_valued(const JoinSpec& spec) {
 struct JoinJob {
   JoinSpec spec;
   Sides<Table> tables;
+  std::shared_ptr<WhereSearch> search = {};  ///< Comes with the table, if that has a hot key.
 
   static JoinJob of(JoinSpec spec, const Table& left, const Table& right);
 
