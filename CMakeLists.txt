@@ -47,6 +47,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set_property(SOURCE cpu/simd/avx512.cpp APPEND PROPERTY COMPILE_OPTIONS -march=x86-64-v4 -mprfchw)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   target_sources(rabbet PRIVATE cpu/simd/neon.cpp)
+  # With fused multiplies, plans' costs and seeded workloads would round differently than on x86.
+  target_compile_options(rabbet PRIVATE -ffp-contract=off -Wno-psabi)
 endif()
 
 include(cmake/Cuda.cmake)
