@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
 
+#include "core/codes.hpp"
 #include "core/text.hpp"
 #include "rabbet/error.hpp"
 
@@ -50,12 +50,8 @@ void throw_bad_code(std::size_t dictionary_size) {
 }
 
 std::size_t code_at(const Array& array, std::size_t row) {
-  const auto width = static_cast<std::size_t>(array.type->width);
-  std::size_t code = 0;
-  std::memcpy(&code, static_cast<const char*>(array.buffers[1]) + (array.offset + row) * width,
-              width);
-  const std::size_t size = array.children[0].length;
-  if (code >= std::min(size, code_capacity(*array.type))) throw_bad_code(size);
+  std::uint64_t code = 0;
+  read_codes(array, row, 0, {&code, 1});
   return code;
 }
 

@@ -7,6 +7,7 @@
 #include "cpu/aggregate/reductions.hpp"
 #include "cpu/gather/cast.hpp"
 #include "cpu/gather/gather.hpp"
+#include "cpu/gather/packed_rows.hpp"
 #include "cpu/keys/compare.hpp"
 #include "cpu/keys/describe.hpp"
 #include "cpu/masks.hpp"
@@ -48,6 +49,10 @@ class CpuOperators final : public Operators {
   }
   std::unique_ptr<ColumnGather> gather(const Context& context, Column column) const override {
     return make_gather(context, std::move(column));
+  }
+  std::unique_ptr<RowGather> row_gather(const Context& context, std::span<const Column> columns,
+                                        const GatherForecast& forecast) const override {
+    return make_packed_rows(context, columns, forecast);
   }
   Array cast(const Context& context, const Array& array, const TypePtr& target) const override {
     return cpu::cast(context, array, target);

@@ -52,6 +52,12 @@ Bitmap as_validity(Bitmap bitmap, std::size_t count) {
   return count % 64 != 0 && bitmap[count / 64] != low_bits(count % 64) ? bitmap : Bitmap{};
 }
 
+Bitmap presence_of(const Context& context, const Selection& rows) {
+  if (!rows.may_miss) return {};
+  const auto present = [ids = rows.rows.data()](std::size_t i) { return ids[i] != no_row; };
+  return as_validity(make_bitmap(context, rows.size, present), rows.size);
+}
+
 BitSource::BitSource(const Source& source, std::size_t buffer) : source_(source) {
   if (buffer == 0 && !source.has_validity()) return;
   chunks_.reserve(source.chunks().size());
@@ -63,9 +69,6 @@ BitSource::BitSource(const Source& source, std::size_t buffer) : source_(source)
 
 Bitmap BitSource::gather(const Context& context, const Selection& rows) const {
   const RowId* ids = rows.rows.data();
-  if (chunks_.empty()) {
-    return make_bitmap(context, rows.size, [=](std::size_t i) { return ids[i] != no_row; });
-  }
   if (const ChunkLocator* locator = source_.locator()) {
     return make_bitmap(context, rows.size, [=, chunks = chunks_.data()](std::size_t i) {
       const Place place = locator->locate(readable(ids[i]));
@@ -101,7 +104,7 @@ Bitmap BitSource::gather(const Context& context, const Ranges& rows) const {
 }
 
 Bitmap BitSource::validity(const Context& context, const Selection& rows) const {
-  if (chunks_.empty() && !rows.may_miss) return {};
+  if (chunks_.empty()) return presence_of(context, rows);
   return as_validity(gather(context, rows), rows.size);
 }
 

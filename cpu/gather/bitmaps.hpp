@@ -12,23 +12,32 @@
 
 namespace rabbet::cpu {
 
-/// A bitmap of `bit(i)` for each i below `count`.
+/// The bits `bit(i)` for each i below `count`, which is at most 64.
+template <class Bit>
+std::uint64_t make_word(std::size_t count, Bit bit) {
+  // A byte each and then a multiplication: no row waits for another, and the loop can vectorise.
+  std::uint8_t flags[64] = {};
+  for (std::size_t i = 0; i < count; ++i) flags[i] = bit(i);
+  std::uint64_t word = 0;
+  for (std::size_t byte = 0; byte < 8; ++byte) {
+    word |= (load<std::uint64_t>(flags, byte) * 0x0102040810204080 >> 56) << (8 * byte);
+  }
+  return word;
+}
+
+/// The same for any `count`.
 template <class Bit>
 Bitmap make_bitmap(const Context& context, std::size_t count, Bit bit) {
   const Bitmap bitmap = allocate<std::uint64_t>(context.results, ceil_div(count, 64));
   for (std::size_t first = 0; first < count; first += 64) {
-    // A byte each and then a multiplication: no row waits for another, and the loop can vectorise.
-    std::uint8_t flags[64] = {};
-    const std::size_t size = std::min<std::size_t>(64, count - first);
-    for (std::size_t i = 0; i < size; ++i) flags[i] = bit(first + i);
-    std::uint64_t word = 0;
-    for (std::size_t byte = 0; byte < 8; ++byte) {
-      word |= (load<std::uint64_t>(flags, byte) * 0x0102040810204080 >> 56) << (8 * byte);
-    }
-    bitmap[first / 64] = word;
+    bitmap[first / 64] = make_word(std::min<std::size_t>(64, count - first),
+                                   [&](std::size_t i) { return bit(first + i); });
   }
   return bitmap;
 }
+
+/// The validity of a list of rows, where the source has no NULLs.
+Bitmap presence_of(const Context& context, const Selection& rows);
 
 /// Drops a bitmap whose `count` bits are all set.
 Bitmap as_validity(Bitmap bitmap, std::size_t count);
@@ -38,6 +47,7 @@ class BitSource {
  public:
   BitSource(const Source& source, std::size_t buffer);
 
+  /// Some chunk has the bitmap.
   Bitmap gather(const Context& context, const Selection& rows) const;
   Bitmap gather(const Context& context, const Ranges& rows) const;
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/codes.hpp"
 #include "cpu/gather/bitmaps.hpp"
 #include "cpu/gather/cast_numbers.hpp"
 #include "cpu/gather/gather.hpp"
@@ -36,6 +37,13 @@ Array cast_plain(const Context& context, const Array& array, const TypePtr& targ
   return array_of_pieces(context, target, pieces, validity);
 }
 
+/// With `no_row` for NULL.
+Buffer<std::uint64_t> codes_of(const Context& context, const Array& array) {
+  const auto codes = context.allocate<std::uint64_t>(array.length);
+  read_codes(array, 0, no_row, codes);
+  return codes;
+}
+
 /// Undoes one level of dictionary or run-end encoding.
 Array decode(const Context& context, const Array& array) {
   const Array& values = array.children.back();
@@ -43,10 +51,7 @@ Array decode(const Context& context, const Array& array) {
   const auto rows = context.allocate<RowId>(array.length);
   const void* validity = validity_of(array);
   if (array.type->id == TypeId::dictionary) {
-    for (std::size_t i = 0; i < array.length; ++i) {
-      const bool valid = !validity || get_bit(validity, array.offset + i);
-      rows[i] = valid ? static_cast<RowId>(code_at(array, i)) : no_row;
-    }
+    std::ranges::copy(codes_of(context, array), rows.data());
   } else {
     for (std::size_t i = 0, run = run_at(array, 0); i < array.length; ++i) {
       run += i == run_end(array, run);
@@ -115,8 +120,9 @@ bool keeps_dictionary(const Array& array, const Type& target) {
 Array recode(const Context& context, const Array& array, const TypePtr& target) {
   check_codes(*target, array.children[0].length);
   Array values = cast(context, array.children[0], target->children[0].type);
+  const auto codes = codes_of(context, array);
   Array result = integers(context, target, array.length, copy_validity(context, array),
-                          [&](std::size_t i) { return code_at(array, i); });
+                          [&](std::size_t i) { return codes[i]; });
   result.children.push_back(std::move(values));
   return result;
 }

@@ -6,8 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "cpu/gather/layout_gather.hpp"
-#include "cpu/gather/slots.hpp"
+#include "cpu/gather/slot_gather.hpp"
 #include "cpu/gather/value_set.hpp"
 
 namespace rabbet::cpu {
@@ -41,12 +40,10 @@ Buffer<RowId> renumber(const Context& context, const Buffer<RowId>& numbers, std
   return used.slice(0, static_cast<std::size_t>(end - used.data()));
 }
 
-class DictionaryGather final : public LayoutGather {
+class DictionaryGather final : public SlotGather {
  public:
   DictionaryGather(const Context& context, Column column, Dictionaries dictionaries)
-      : LayoutGather(std::move(column)),
-        codes_(source_),
-        capacity_(code_capacity(*source_.type())) {
+      : SlotGather(std::move(column)), capacity_(code_capacity(*source_.type())) {
     const bool whole = dictionaries == Dictionaries::whole || source_.type()->ordered;
     Column distinct = find_dictionaries(context);
     const bool single = distinct.chunks.size() == 1;
@@ -67,20 +64,22 @@ class DictionaryGather final : public LayoutGather {
   }
 
   Array copy(const Context& context, const Ranges& rows) const override {
-    return assemble(context, rows, rows.rows(), [&](auto visit) {
+    const Bitmap validity = nulls_.validity(context, rows);
+    return assemble(context, rows.rows(), validity, slots_.gather(context, rows), [&](auto visit) {
       rows.for_each_row([&](std::size_t i, std::size_t chunk, std::size_t) { visit(i, chunk); });
     });
   }
 
- private:
-  Array pick(const Context& context, const Selection& rows) const override {
-    return assemble(context, rows, rows.size, [&](auto visit) {
+  Array from_slots(const Context& context, const Selection& rows, const Bitmap& validity,
+                   const Buffer<std::byte>& slots) const override {
+    return assemble(context, rows.size, validity, slots, [&](auto visit) {
       for (std::size_t i = 0; i < rows.size; ++i) {
         visit(i, source_.locate(readable(rows.rows[i])).chunk);
       }
     });
   }
 
+ private:
   /// The chunks' dictionaries, less those that repeat the one before, or one in the same memory.
   /// Numbers their values if there are several.
   Column find_dictionaries(const Context& context) {
@@ -114,11 +113,9 @@ class DictionaryGather final : public LayoutGather {
   }
 
   /// `for_each_chunk(visit)` calls `visit(i, chunk)` for each row.
-  template <class Rows, class ForEachChunk>
-  Array assemble(const Context& context, const Rows& rows, std::size_t count,
-                 ForEachChunk for_each_chunk) const {
-    const Bitmap validity = nulls_.validity(context, rows);
-    const auto slots = codes_.gather(context, rows);
+  template <class ForEachChunk>
+  Array assemble(const Context& context, std::size_t count, const Bitmap& validity,
+                 const Buffer<std::byte>& slots, ForEachChunk for_each_chunk) const {
     Array array = owning_array(source_.type(), count, validity, slots);
     with_unsigned(source_.type()->width, [&]<class Code>(Code) {
       const std::span codes(reinterpret_cast<Code*>(slots.data()), count);
@@ -170,7 +167,6 @@ class DictionaryGather final : public LayoutGather {
     return values_->take(context, Selection::sorted(used));
   }
 
-  const SlotSource codes_;
   const std::size_t capacity_;
   std::size_t size_ = 0;  ///< How many numbers there are.
   std::vector<Buffer<RowId>>

@@ -12,20 +12,6 @@
 namespace rabbet::cpu {
 namespace {
 
-/// Calls `run` with the width, as a constant where it is a common one.
-template <class Run>
-void with_width(std::size_t width, Run run) {
-  switch (width) {
-    case 1: return run(std::integral_constant<std::size_t, 1>{});
-    case 2: return run(std::integral_constant<std::size_t, 2>{});
-    case 4: return run(std::integral_constant<std::size_t, 4>{});
-    case 8: return run(std::integral_constant<std::size_t, 8>{});
-    case 16: return run(std::integral_constant<std::size_t, 16>{});
-    case 32: return run(std::integral_constant<std::size_t, 32>{});
-    default: return run(width);
-  }
-}
-
 /// Copies one value, or writes zeros in its place.
 template <std::size_t width>
 void copy_or_zero(std::byte* out, const std::byte* value,

@@ -1,7 +1,6 @@
 // Layouts whose values all have one size: null, boolean and fixed-width.
 
-#include "cpu/gather/layout_gather.hpp"
-#include "cpu/gather/slots.hpp"
+#include "cpu/gather/slot_gather.hpp"
 
 namespace rabbet::cpu {
 namespace {
@@ -20,12 +19,9 @@ class NullGather final : public LayoutGather {
   }
 };
 
-template <class Values>
-class ValueGather final : public LayoutGather {
+class BitGather final : public LayoutGather {
  public:
-  template <class... Arguments>
-  explicit ValueGather(Column column, Arguments... arguments)
-      : LayoutGather(std::move(column)), values_(source_, arguments...) {}
+  explicit BitGather(Column column) : LayoutGather(std::move(column)), values_(source_, 1) {}
 
   Array copy(const Context& context, const Ranges& rows) const override {
     return owning_array(source_.type(), rows.rows(), nulls_.validity(context, rows),
@@ -38,7 +34,22 @@ class ValueGather final : public LayoutGather {
                         values_.gather(context, rows));
   }
 
-  const Values values_;
+  const BitSource values_;
+};
+
+class FixedGather final : public SlotGather {
+ public:
+  using SlotGather::SlotGather;
+
+  Array copy(const Context& context, const Ranges& rows) const override {
+    return owning_array(source_.type(), rows.rows(), nulls_.validity(context, rows),
+                        slots_.gather(context, rows));
+  }
+
+  Array from_slots(const Context& /*context*/, const Selection& rows, const Bitmap& validity,
+                   const Buffer<std::byte>& slots) const override {
+    return owning_array(source_.type(), rows.size, validity, slots);
+  }
 };
 
 }  // namespace
@@ -46,8 +57,8 @@ class ValueGather final : public LayoutGather {
 GatherPtr make_flat_gather(Column column) {
   switch (column.type->layout) {
     case Layout::null: return std::make_unique<NullGather>(std::move(column));
-    case Layout::bits: return std::make_unique<ValueGather<BitSource>>(std::move(column), 1U);
-    default: return std::make_unique<ValueGather<SlotSource>>(std::move(column));
+    case Layout::bits: return std::make_unique<BitGather>(std::move(column));
+    default: return std::make_unique<FixedGather>(std::move(column));
   }
 }
 

@@ -9,7 +9,8 @@ GatherPtr make_layout_gather(const Context& context, Column column, Dictionaries
   for (const Array& chunk : column.chunks) require_host(chunk);
   switch (column.type->layout) {
     case Layout::bytes: return make_bytes_gather(std::move(column));
-    case Layout::view: return make_view_gather(std::move(column));
+    case Layout::view:
+      return make_view_gather(std::move(column), dictionaries == Dictionaries::whole);
     case Layout::dictionary:
       return make_dictionary_gather(context, std::move(column), dictionaries);
     case Layout::list:

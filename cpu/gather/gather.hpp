@@ -19,8 +19,8 @@ enum class Dictionaries {
 };
 
 /// Does the work that is needed once per column, such as merging its chunks' dictionaries. It keeps
-/// the column alive. A result points into the column's buffers (a dictionary's values, say) only
-/// where the column has an owner.
+/// the column alive. A result points into the column's buffers (a dictionary's values, or those of
+/// views) only where the column has an owner.
 std::unique_ptr<ColumnGather> make_gather(const Context& context, Column column,
                                           Dictionaries dictionaries = Dictionaries::whole);
 

@@ -26,6 +26,8 @@ class LayoutGather : public ColumnGather {
 
   virtual Array copy(const Context& context, const Ranges& rows) const = 0;
 
+  const Source& source() const { return source_; }
+
  protected:
   /// `rows` is a list, and the source has rows.
   virtual Array pick(const Context& context, const Selection& rows) const {
@@ -43,7 +45,7 @@ GatherPtr make_layout_gather(const Context& context, Column column, Dictionaries
 // One for each family of layouts.
 GatherPtr make_flat_gather(Column column);
 GatherPtr make_bytes_gather(Column column);
-GatherPtr make_view_gather(Column column);
+GatherPtr make_view_gather(Column column, bool may_share);
 GatherPtr make_dictionary_gather(const Context& context, Column column, Dictionaries dictionaries);
 GatherPtr make_list_gather(const Context& context, Column column, Dictionaries dictionaries);
 GatherPtr make_record_gather(const Context& context, Column column, Dictionaries dictionaries);

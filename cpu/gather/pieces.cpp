@@ -8,11 +8,8 @@
 namespace rabbet::cpu {
 namespace {
 
-/// A move of constant size has no branch on the length to mispredict. What it writes too much, the
-/// next piece overwrites or the allocation's padding takes.
 template <std::size_t stride>
 void copy_pieces(std::span<const Piece> pieces, char* out) {
-  static_assert(stride <= allocation_padding);
   for (std::size_t i = 0; i < pieces.size(); ++i) {
     if (const std::size_t ahead = i + lookahead / 2; ahead < pieces.size()) {
       __builtin_prefetch(pieces[ahead].data());
@@ -26,15 +23,6 @@ void copy_pieces(std::span<const Piece> pieces, char* out) {
     }
     out += piece.size();
   }
-}
-
-/// The longest of some evenly spaced pieces.
-std::size_t typical_longest(std::span<const Piece> pieces) {
-  std::size_t longest = 0;
-  for (std::size_t i = 0; i < pieces.size(); i += pieces.size() / 32 + 1) {
-    longest = std::max(longest, pieces[i].size());
-  }
-  return longest;
 }
 
 Array views_of_pieces(const Context& context, const TypePtr& type, std::span<const Piece> pieces,
@@ -58,11 +46,9 @@ Array views_of_pieces(const Context& context, const TypePtr& type, std::span<con
 
 Buffer<char> concatenate(const Context& context, std::span<const Piece> pieces, std::size_t total) {
   const auto out = allocate<char>(context.results, total);
-  const std::size_t longest = typical_longest(pieces);
-  const auto copy = longest <= 16   ? copy_pieces<16>
-                    : longest <= 32 ? copy_pieces<32>
-                                    : copy_pieces<64>;
-  copy(pieces, out.data());
+  with_stride(
+      pieces.size(), [&](std::size_t i) { return pieces[i].size(); },
+      [&](auto stride) { copy_pieces<decltype(stride)::value>(pieces, out.data()); });
   return out;
 }
 

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <type_traits>
 
 #include "cpu/gather/output.hpp"
 
@@ -29,6 +30,21 @@ class Piece {
   const char* data_;
   std::uint64_t packed_;
 };
+
+/// Calls `run` with the size, as a constant, of a move that covers nearly every one of `count`
+/// values. Such a move has no branch on the length to mispredict. What it writes too much, the next
+/// value overwrites or the allocation's padding takes.
+template <class Size, class Run>
+void with_stride(std::size_t count, Size size, Run run) {
+  static_assert(allocation_padding >= 64);
+  std::size_t longest = 0;
+  for (std::size_t i = 0; i < count; i += count / 32 + 1) {
+    longest = std::max<std::size_t>(longest, size(i));
+  }
+  if (longest <= 16) return run(std::integral_constant<std::size_t, 16>{});
+  if (longest <= 32) return run(std::integral_constant<std::size_t, 32>{});
+  run(std::integral_constant<std::size_t, 64>{});
+}
 
 /// The pieces one after another, `total` bytes in all, charged to `context.results`.
 Buffer<char> concatenate(const Context& context, std::span<const Piece> pieces, std::size_t total);

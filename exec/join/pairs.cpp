@@ -55,6 +55,24 @@ void check_table_fits(const PlannedJoin& join, const std::shared_ptr<KeyTable>& 
   });
 }
 
+/// Tells the sink what to expect, from the pairs of a few rows.
+void forecast(const PlannedJoin& join, const PairJoin& pairs, RowSink& sink) {
+  constexpr std::size_t sample_rows = 512;
+  const Engine& engine = join.engine();
+  const Table& probe = join.job().tables[join.probe_side()];
+  const std::size_t rows = probe.rows();
+  if (rows < 64 * sample_rows || engine.ops.backend() != Backend::cpu) return;
+  const Table middle = probe.slice(rows / 2, sample_rows);
+  const Batch& batch = *std::ranges::max_element(middle.batches, {}, &Batch::rows);
+  const PairJoin::Probed probed = pairs.start(batch, 0);
+  const std::uint64_t size = probed.matches->size();
+  if (size == 0) return;
+  const std::size_t count = std::min<std::uint64_t>(size, sample_rows);
+  const auto share = [](auto a, auto b) { return static_cast<double>(a) / static_cast<double>(b); };
+  sink.expect(pairs.pairs(probed, 0, probed.matches->pairs(engine.context, 0, count)),
+              share(size, count) * share(rows, batch.rows));
+}
+
 }  // namespace
 
 void for_each_part(const Engine& engine, const Matches& matches,
@@ -139,6 +157,7 @@ void run_pair_join(PlannedJoin& join, double row_bytes, RowSink& sink) {
   const JoinJob& job = join.job();
   const PairJoin pairs(join.engine(), job, join.build_side(), table);
   const auto run = [&](RowSink& into) {
+    forecast(join, pairs, into);
     for_each_batch(
         join.engine(), job.tables[join.probe_side()],
         [&](const Batch& batch, std::size_t first_row) { pairs.probe(batch, first_row, into); });

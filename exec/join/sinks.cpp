@@ -42,6 +42,13 @@ Source choose_source(const JoinJob& job, const OutputColumn& output, const Piece
   return {Side::left, *output.left};
 }
 
+/// Whether this is a key, and every row of the piece has matched on it.
+bool is_matched_key(const JoinSpec& spec, const Piece& piece, Side side, std::size_t column) {
+  const auto& partners = piece.sides[other(side)];
+  const bool matched = spec.kind == JoinKind::semi || (partners && !partners->rows.may_miss);
+  return matched && std::ranges::count(spec.keys[side], column) > 0;
+}
+
 }  // namespace
 
 void emit_in_pieces(const Engine& engine, std::uint64_t stage,
@@ -122,22 +129,60 @@ TableSink::TableSink(const Engine& engine, const JoinJob& job)
              std::vector<WholeColumn>(job.tables.right.schema.fields.size())} {}
 
 void TableSink::emit(const Piece& piece) {
-  const auto make = [&](std::size_t first, std::size_t count) {
-    return gather_piece(engine_, job_, piece, first, count,
-                        [this](auto... arguments) { return take(arguments...); });
-  };
+  const auto make = [&](auto... rows) { return gather(piece, rows...); };
   std::vector<Batch> batches;
   make_fitting_batches(0, piece.size(), make, batches);
   const std::lock_guard lock(mutex_);
   batches_.emplace(piece.position, std::move(batches));
 }
 
-Array TableSink::take(Side side, std::size_t column, const SideRows& from) {
+void TableSink::expect(const Piece& sample, double times) {
+  const Side side = sample.sides.left->batch == nullptr ? Side::left : Side::right;
+  std::vector<std::size_t> positions;
+  std::vector<Column> columns;
+  for (const OutputColumn& output : job_.spec.outputs) {
+    const Source source = choose_source(job_, output, sample);
+    if (source.side != side) continue;
+    positions.push_back(source.column);
+    columns.push_back(job_.tables[side].column(source.column));
+  }
+  const Selection& rows = sample.sides[side]->rows;
+  const auto missing = rows.may_miss ? std::ranges::count(rows.rows, no_row) : 0;
+  const double expected = (static_cast<double>(rows.size) - static_cast<double>(missing)) * times;
+  const GatherForecast forecast{static_cast<std::uint64_t>(expected), rows};
+  together_ = {side, positions, engine_.ops.row_gather(engine_.context, columns, forecast)};
+}
+
+Batch TableSink::gather(const Piece& piece, std::size_t first, std::size_t count) {
+  const auto& whole = piece.sides[together_.side];
+  const auto& positions = together_.columns;
+  std::vector<Array> taken;
+  if (together_.gather && whole && whole->batch == nullptr) {
+    taken = together_.gather->take(engine_.context, whole->rows.slice(first, count));
+  }
+  const auto take_column = [&](Side side, std::size_t column, const SideRows& from) {
+    if (side == together_.side && !taken.empty()) {
+      const auto found = std::ranges::find(positions, column);
+      if (found != positions.end())
+        return taken[static_cast<std::size_t>(found - positions.begin())];
+    }
+    return take(side, column, from,
+                !job_.spec.nulls_equal && is_matched_key(job_.spec, piece, side, column));
+  };
+  return gather_piece(engine_, job_, piece, first, count, take_column);
+}
+
+Array TableSink::take(Side side, std::size_t column, const SideRows& from, bool never_null) {
   const Context& context = engine_.context;
   const Selection& rows = from.rows;
   if (from.batch != nullptr) {
     const Array& array = from.batch->columns[column];
     if (rows.is_run() && is_owned(array)) return array.slice(rows.first, rows.size);
+    if (never_null && array.children.empty() && validity_of(array) != nullptr) {
+      Array valid = array;
+      valid.buffers[0] = nullptr;
+      return engine_.ops.gather(context, std::move(valid))->take(context, rows);
+    }
     if (is_owned(array) || array.children.empty())
       return engine_.ops.gather(context, array)->take(context, rows);
   }

@@ -42,6 +42,8 @@ class RowSink {
   virtual ~RowSink() = default;
   /// Called from several threads, never with an empty piece. Its batches last only for the call.
   virtual void emit(const Piece& piece) = 0;
+  /// May come first, to say that about so many pieces like `sample` will follow.
+  virtual void expect(const Piece& /*sample*/, double /*times*/) {}
 };
 
 /// Emits rows of whole tables, in pieces that follow those of any earlier `stage`.
@@ -84,6 +86,7 @@ class TableSink final : public RowSink {
   TableSink(const Engine& engine, const JoinJob& job);
 
   void emit(const Piece& piece) override;
+  void expect(const Piece& sample, double times) override;
   Table finish();
 
  private:
@@ -93,11 +96,21 @@ class TableSink final : public RowSink {
     std::unique_ptr<ColumnGather> gather;
   };
 
-  Array take(Side side, std::size_t column, const SideRows& from);
+  /// Columns of the side that pieces take as a whole, where those are best gathered together.
+  struct WholeRows {
+    Side side = Side::left;
+    std::vector<std::size_t> columns;
+    std::unique_ptr<RowGather> gather;
+  };
+
+  Batch gather(const Piece& piece, std::size_t first, std::size_t count);
+  /// `never_null` is a promise about the chosen rows, which helps speed only.
+  Array take(Side side, std::size_t column, const SideRows& from, bool never_null);
 
   const Engine& engine_;
   const JoinJob& job_;
   Sides<std::vector<WholeColumn>> whole_;
+  WholeRows together_;
   std::mutex mutex_;
   std::map<Piece::Position, std::vector<Batch>> batches_;
 };

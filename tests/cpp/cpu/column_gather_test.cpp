@@ -7,6 +7,7 @@
 #include "core/layout.hpp"
 #include "core/types.hpp"
 #include "cpu/gather/gather.hpp"
+#include "cpu/gather/packed_rows.hpp"
 #include "rabbet/arrow.hpp"
 #include "tests/cpp/support/errors.hpp"
 #include "tests/cpp/support/layouts.hpp"
@@ -16,6 +17,7 @@ namespace {
 
 using cpu::Dictionaries;
 using Rows = std::vector<RowId>;
+using Sizes = std::vector<std::size_t>;
 
 class ColumnGather : public testing::Test {
  protected:
@@ -40,7 +42,43 @@ class ColumnGather : public testing::Test {
     return rows;
   }
 
-  /// Importing each result checks its structure.
+  /// Importing the result checks its structure.
+  static void expect_rows(const Array& taken, const Column& column,
+                          const std::vector<std::string>& source, const Selection& rows) {
+    std::vector<std::string> expected;
+    for (std::size_t i = 0; i < rows.size; ++i) {
+      expected.push_back(rows[i] == no_row ? "null" : source[rows[i]]);
+    }
+    ArrowSchema schema;
+    ArrowArray array;
+    export_array(taken, &schema, &array);
+    const Column result = import_column(&schema, &array);
+    ASSERT_TRUE(same_type(*result.type, *column.type));
+    ASSERT_TRUE(spell_rows(result) == expected)
+        << to_string(*column.type) << ", " << rows.size << " rows";
+  }
+
+  Selection sorted(Rows rows) const {
+    std::ranges::sort(rows);
+    return Selection::sorted(list(rows).rows);
+  }
+
+  std::unique_ptr<RowGather> pack(const std::vector<Column>& columns) {
+    const std::size_t rows = columns[0].rows();
+    return cpu::make_packed_rows(context, columns, {100 * rows, list(draw_rows(50, rows, 0))});
+  }
+
+  void expect_packs(const std::vector<Column>& columns, const std::vector<Selection>& selections) {
+    const auto packed = pack(columns);
+    ASSERT_NE(packed, nullptr);
+    for (const Selection& rows : selections) {
+      const std::vector<Array> taken = packed->take(context, rows);
+      for (std::size_t c = 0; c < columns.size(); ++c) {
+        expect_rows(taken[c], columns[c], spell_rows(columns[c]), rows);
+      }
+    }
+  }
+
   void expect_gathers(const Column& column, Dictionaries dictionaries, std::size_t count) {
     SCOPED_TRACE(to_string(*column.type) + " in chunks: " + std::to_string(column.chunks.size()));
     const auto source = spell_rows(column);
@@ -48,18 +86,10 @@ class ColumnGather : public testing::Test {
     const std::size_t rows = source.size();
     for (const Selection& selection :
          {list(draw_rows(count, rows, 0)), list(draw_rows(count, rows, 30)), list({no_row}),
-          list({}), Selection::run(rows / 5, rows - rows / 4)}) {
+          list({}), Selection::run(rows / 5, rows - rows / 4),
+          sorted(draw_rows(rows > 0 ? count : 0, rows, 0))}) {
       if (selection.first + selection.size > rows && selection.is_run()) continue;
-      std::vector<std::string> expected;
-      for (std::size_t i = 0; i < selection.size; ++i) {
-        expected.push_back(selection[i] == no_row ? "null" : source[selection[i]]);
-      }
-      ArrowSchema schema;
-      ArrowArray array;
-      export_array(gather->take(context, selection), &schema, &array);
-      const Column result = import_column(&schema, &array);
-      ASSERT_TRUE(same_type(*result.type, *column.type));
-      ASSERT_TRUE(spell_rows(result) == expected) << selection.size << " rows";
+      expect_rows(gather->take(context, selection), column, source, selection);
     }
   }
 
@@ -104,6 +134,98 @@ TEST_F(ColumnGather, MatchesASourceLargeEnoughToPrefetch) {
     expect_gathers({array.type, {array.slice(9, rows - 9), array.slice(0, 9)}}, Dictionaries::whole,
                    500);
   }
+}
+
+TEST_F(ColumnGather, FollowsRowsThatStayInAChunkAndThenStray) {
+  const Column column = random_column(make_type("i"), {900, 0, 1500, 30}, random);
+  Rows rows = draw_rows(7000, column.rows(), 0);
+  std::sort(rows.begin(), rows.begin() + 6000);
+  for (std::size_t i = 0; i < rows.size(); i += 8) rows[i] = no_row;
+  rows[1500] = 2400;
+  expect_rows(take(column, rows), column, spell_rows(column), list(rows));
+}
+
+TEST_F(ColumnGather, PackedRowsMatchTheSourceInEveryLayout) {
+  const std::vector<std::vector<std::size_t>> shapes = {{150}, {0, 70, 1, 0, 70, 9}};
+  for (const TypePtr& type : every_layout()) {
+    for (const auto& lengths : shapes) {
+      expect_packs(
+          {random_column(type, lengths, random), random_column(make_type("s"), {9, 141}, random),
+           random_column(type, {100, 50}, random)},
+          {list(draw_rows(300, 150, 0)), list(draw_rows(129, 150, 30)), list({no_row}), list({}),
+           Selection::run(3, 100)});
+    }
+  }
+}
+
+TEST_F(ColumnGather, PackedRowsHoldTextsOfAnyLengths) {
+  for (const std::size_t usual : {0, 16, 17, 48, 65, 254, 300}) {
+    for (const std::size_t rare : {255, 4000, 5000}) {
+      Values texts;
+      for (std::size_t row = 0; row < 1100; ++row) {
+        const std::size_t size = row % 50 == 7 ? rare : usual - random() % (usual / 4 + 1);
+        texts.emplace_back((std::to_string(row) + std::string(size, 'x')).substr(0, size));
+      }
+      // The first rows say too little of the last, then too much.
+      Rows growing = draw_rows(2400, texts.size(), 5), shrinking = growing;
+      std::fill(growing.end() - 100, growing.end(), 7);
+      std::fill(shrinking.begin() + 2200, shrinking.end(), no_row);
+      expect_packs(
+          {make_chunks("u", texts, random), random_column(make_type("c"), {1, 1099}, random)},
+          {list(growing), list(shrinking)});
+    }
+  }
+}
+
+TEST_F(ColumnGather, PacksRowsOnlyIfTheyRepeatAndMemoryIsAmple) {
+  const Column texts[] = {make_array("u", Values(5000, "some text"))};
+  const Selection sample = list(draw_rows(50, 5000, 0));
+  EXPECT_NE(cpu::make_packed_rows(context, texts, {50'000, sample}), nullptr);
+  EXPECT_EQ(cpu::make_packed_rows(context, texts, {5000, sample}), nullptr);
+  const auto little = std::make_shared<MemoryBudget>(100'000);
+  EXPECT_EQ(cpu::make_packed_rows({little, little}, texts, {50'000, sample}), nullptr);
+}
+
+TEST_F(ColumnGather, SharesTheValuesOfViewsThatUseMuchOfThem) {
+  const Column column = random_column(make_type("vu"), Sizes(200, 50), random);
+  const auto shares = [&](const Column& from, const Rows& rows, Dictionaries dictionaries) {
+    const Array result = take(from, rows, dictionaries);
+    expect_rows(result, from, spell_rows(from), list(rows));
+    return result.buffers.size() > 4;
+  };
+  Rows late = draw_rows(100, 100, 0);
+  for (RowId& row : late) row += 9000;
+  EXPECT_TRUE(shares(column, all_rows(10'000), Dictionaries::whole));
+  EXPECT_TRUE(shares(column, late, Dictionaries::whole));
+  EXPECT_LE(take(column, late).buffers.size(), 3 + 4);
+  EXPECT_FALSE(shares(column, draw_rows(100, 10'000, 0), Dictionaries::whole));
+  EXPECT_FALSE(shares(column, late, Dictionaries::used));
+  Column borrowed = column;
+  borrowed.chunks[180].owner = nullptr;
+  EXPECT_FALSE(shares(borrowed, late, Dictionaries::whole));
+}
+
+TEST_F(ColumnGather, SharesOnlyASlicesOwnPartOfTheValuesOfViews) {
+  const Rows rows = draw_rows(90, 100, 10);
+  Values texts;
+  // Even rows have their values in the first buffer.
+  for (int i = 0; i < 5000; ++i)
+    texts.emplace_back(std::to_string(i) + std::string(i % 2 == 0 ? i % 30 : 0, 'x'));
+  const Array part = make_array("vu", texts).slice(3000, 100);
+  const Array shared = take(part, rows);
+  expect_rows(shared, part, spell_rows(part), list(rows));
+  EXPECT_EQ(take(part, all_rows(100)).bytes(28).data(), part.bytes(28).data());
+  EXPECT_LT(load<std::uint64_t>(shared.buffers.back()), 100 * 34);
+}
+
+TEST_F(ColumnGather, SharedViewsOutliveTheirSource) {
+  Column column = random_column(make_type("vu"), {50, 50}, random);
+  const std::weak_ptr<const void> memory = column.chunks[1].owner;
+  const auto expected = spell_rows(column);
+  const Array result = take(column, all_rows(100));
+  column.chunks.clear();
+  EXPECT_FALSE(memory.expired());
+  EXPECT_TRUE(spell_rows(result) == expected);
 }
 
 TEST_F(ColumnGather, HasValidityOnlyWithNullsAndZerosUnderMissingRows) {
@@ -178,6 +300,8 @@ TEST_F(ColumnGather, RefusesOffsetsAndViewsThatLeaveTheirBuffers) {
   Array views = make_array("vu", {std::string(20, 'a')});
   views.buffers[1] = &view;
   for (const Array& array : {text, lists, views}) EXPECT_THROW(take(array, {0}), ValueError);
+  EXPECT_THROW(pack({text}), ValueError);
+  EXPECT_THROW(pack({{views.type, {views, views}}}), ValueError);
 }
 
 TEST_F(ColumnGather, ReportsOverflowBeforeItAllocates) {
