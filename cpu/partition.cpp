@@ -4,6 +4,7 @@
 #include <numeric>
 #include <vector>
 
+#include "core/codes.hpp"
 #include "core/layout.hpp"
 #include "cpu/keys/columns.hpp"
 #include "cpu/simd/dispatch.hpp"
@@ -62,10 +63,10 @@ class Fingerprints {
   }
 
   void look_up(std::size_t first, std::size_t count, std::uint64_t* out) const {
-    const void* validity = validity_of(array_);
+    constexpr std::uint64_t null = ~std::uint64_t{0};
+    read_codes(array_, first, null, {out, count});
     for (std::size_t i = 0; i < count; ++i) {
-      const bool valid = validity == nullptr || get_bit(validity, array_.offset + first + i);
-      out[i] = valid ? by_code_[code_at(array_, first + i)] : null_fingerprint;
+      out[i] = out[i] == null ? null_fingerprint : by_code_[out[i]];
     }
   }
 

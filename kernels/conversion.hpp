@@ -34,7 +34,9 @@ class Conversion {
     }
     const Int128 scaled = value * up_;
     if (down_ == 1) return store(scaled, exact, out);
-    const Int128 quotient = scaled / down_;
+    // Dividing 128 bits takes a library call.
+    const auto narrow = static_cast<Word>(scaled);
+    const Int128 quotient = narrow == scaled ? narrow / down_ : scaled / down_;
     const int rest = three_way<Int128>(scaled, quotient * down_);
     return store(quotient - (rest < 0 ? 1 : 0), rest == 0 ? exact : above, out);
   }

@@ -1,6 +1,7 @@
 #include "cpu/keys/codec.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <mutex>
 
@@ -11,6 +12,21 @@
 namespace rabbet::cpu {
 namespace {
 
+/// For each count of bytes up to 16, the bits of two words that hold them.
+constexpr auto leading_bytes = [] {
+  std::array<ShortText, 17> masks{};
+  for (std::size_t size = 1; size < masks.size(); ++size) {
+    masks[size] = masks[size - 1];
+    (size <= 8 ? masks[size].low : masks[size].high) |= std::uint64_t{0xFF} << (size - 1) % 8 * 8;
+  }
+  return masks;
+}();
+
+/// Like `load_short_text` without its branches, where 16 bytes may be read.
+ShortText load_masked(const char* data, ShortText mask) {
+  return {load<std::uint64_t>(data) & mask.low, load<std::uint64_t>(data, 1) & mask.high};
+}
+
 /// Replaces texts by the three words of `ColumnLayout`. One that lacks the prefix, or is too long,
 /// gets a length that no text has.
 void split_texts(const std::string& prefix, Values& values) {
@@ -20,14 +36,37 @@ void split_texts(const std::string& prefix, Values& values) {
   Word* high = values.word_storage[3];
   const char* start = prefix.data();
   const std::size_t skip = prefix.size();
-  for (std::size_t i = 0, size = values.size; i < size; ++i) {
-    const Text text = values.texts[i];
-    const std::size_t rest = text.size - skip;
-    const bool fits = rest <= 16 && same_bytes(text.data, start, skip);
-    const ShortText words = fits ? load_short_text({text.data + skip, rest}) : ShortText{};
-    lengths[i] = fits ? static_cast<Word>(text.size) : -1;
-    low[i] = static_cast<Word>(words.low);
-    high[i] = static_cast<Word>(words.high);
+  const auto split = [&](auto has_prefix, auto load_rest) {
+    for (std::size_t i = 0, size = values.size; i < size; ++i) {
+      const Text text = values.texts[i];
+      const std::size_t rest = text.size - skip;
+      const bool fits = has_prefix(text) & (rest <= 16);
+      const ShortText words = load_rest(text.data, rest & -std::size_t{fits});
+      lengths[i] = static_cast<Word>(text.size) | (Word{fits} - 1);
+      low[i] = static_cast<Word>(words.low);
+      high[i] = static_cast<Word>(words.high);
+    }
+  };
+  const auto starts_so = [=](Text text) {
+    return text.size >= skip && same_bytes(text.data, start, skip);
+  };
+  const auto load_beyond = [=](const char* data, std::size_t rest) {
+    __builtin_prefetch(data + 2048);
+    return load_masked(data + skip, leading_bytes[rest]);
+  };
+  if (values.slack < skip + 16) {
+    split(starts_so, [=](const char* data, std::size_t rest) {
+      return rest == 0 ? ShortText{} : load_short_text({data + skip, rest});
+    });
+  } else if (skip > 16) {
+    split(starts_so, load_beyond);
+  } else {
+    const auto starts_masked = [wanted = load_short_text({start, skip}),
+                                mask = leading_bytes[skip]](Text text) {
+      const ShortText found = load_masked(text.data, mask);
+      return ((found.low ^ wanted.low) | (found.high ^ wanted.high)) == 0;
+    };
+    split(starts_masked, load_beyond);
   }
   std::copy_n(lengths, values.size, values.word_storage[0]);
   values.words[1] = low;
@@ -36,10 +75,13 @@ void split_texts(const std::string& prefix, Values& values) {
 
 bool pack_column(const SimdTable& simd, Domain domain, const ColumnLayout& layout, CodeBlock& out) {
   Values& values = out.values;
-  if (domain.kind == Domain::Kind::text) split_texts(layout.prefix, values);
+  const bool is_text = domain.kind == Domain::Kind::text;
+  if (is_text) split_texts(layout.prefix, values);
   bool any_rejected = false;
   for (std::size_t d = 0; d < layout.digits.size(); ++d) {
     const auto& [field, word] = layout.digits[d];
+    // A word that no build text reaches is zero in every text whose length was accepted.
+    if (is_text && d > 0 && field.span == 0 && field.null_digit == 0) continue;
     any_rejected |= simd.pack(field, values.words[d], values.status, values.size,
                               out.code_storage[word], out.rejected_storage);
   }

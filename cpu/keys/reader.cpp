@@ -5,6 +5,7 @@
 #include <string>
 #include <type_traits>
 
+#include "core/codes.hpp"
 #include "core/domain.hpp"
 #include "core/layout.hpp"
 #include "core/types.hpp"
@@ -27,6 +28,22 @@ struct Run {
     for (std::size_t i = 0, n = count, at = array.offset + first; i < n; ++i) {
       read(i, values, buffers, at + i);
     }
+  }
+};
+
+constexpr std::uint64_t no_pick = ~std::uint64_t{0};
+
+/// Any values of one array that is not encoded.
+struct Picks {
+  const Array& array;
+  std::span<const std::uint64_t> positions;  ///< With the array's offset.
+
+  template <class Read, class Skip>
+  void each(Read read, Skip /*skip*/) const {
+    const void* const* buffers = array.buffers.data();
+    const void* values = buffers[1];
+    const std::uint64_t* at = positions.data();
+    for (std::size_t i = 0, n = positions.size(); i < n; ++i) read(i, values, buffers, at[i]);
   }
 };
 
@@ -118,7 +135,10 @@ void read_texts(const Type& type, const Source& source, Text* __restrict out) {
     source.each(
         [&](std::size_t i, const void* values, Buffers buffers, std::size_t at) {
           out[i] = text_at(values, buffers, at);
-          if constexpr (std::is_same_v<Source, Places>) __builtin_prefetch(out[i].data);
+          if constexpr (!std::is_same_v<Source, Run>) {
+            __builtin_prefetch(out[i].data);
+            __builtin_prefetch(out[i].data + out[i].size);
+          }
         },
         [&](std::size_t i) { out[i] = {}; });
   };
@@ -161,37 +181,60 @@ void read_validity(const void* bits, std::size_t first, std::size_t count, std::
   one_by_one(count);
 }
 
-std::size_t load_unsigned(const void* values, int width, std::size_t at) {
-  switch (width) {
-    case 1: return load<std::uint8_t>(values, at);
-    case 2: return load<std::uint16_t>(values, at);
-    case 4: return load<std::uint32_t>(values, at);
-    default: return load<std::uint64_t>(values, at);
-  }
+bool is_plain(const Type& type) {
+  return type.layout != Layout::dictionary && type.layout != Layout::run_end &&
+         type.layout != Layout::null;
 }
 
 /// Follows dictionaries and runs to the array that holds a row's value. Null if that is NULL.
 const Array* decode(const Array* array, std::size_t& row) {
-  for (;;) {
+  for (;; array = &array->children.back()) {
     const Type& type = *array->type;
     const std::size_t at = array->offset + row;
     if (type.layout == Layout::null) return nullptr;
     if (type.layout == Layout::run_end) {
       row = run_at(*array, row);
-    } else if (array->buffers[0] != nullptr && !get_bit(array->buffers[0], at)) {
-      return nullptr;
-    } else if (type.layout == Layout::dictionary) {
-      row = load_unsigned(array->buffers[1], type.width, at);
-    } else {
+      if (row < array->children.back().length) continue;
+      throw ValueError("a key column of type " + to_string(type) + " has more runs than values");
+    }
+    if (array->buffers[0] != nullptr && !get_bit(array->buffers[0], at)) return nullptr;
+    if (type.layout != Layout::dictionary) {
       __builtin_prefetch(static_cast<const char*>(array->buffers[1]) + at * type.width);
       return array;
     }
-    array = &array->children.back();
-    if (row >= array->length) {
-      throw ValueError("a key column of type " + to_string(type) + " refers to value " +
-                       std::to_string(row) + ", but has only " + std::to_string(array->length));
-    }
+    row = code_at(*array, row);
   }
+}
+
+/// Where a status says NULL, a text is empty.
+void empty_null_texts(Values& out, std::size_t to, std::size_t count) {
+  const std::uint8_t* status = out.status;
+  for (std::size_t i = to; status != nullptr && i < to + count; ++i) {
+    out.texts[i].size &= -std::size_t{status[i] == exact};
+  }
+}
+
+/// Like `read_places` below, for `no_pick` or any rows of a plain array that has some.
+void read_picks(Domain own, const Array& array, std::span<std::uint64_t> rows, Values& out,
+                std::size_t to) {
+  const void* validity = array.buffers[0];
+  const auto* values = static_cast<const char*>(array.buffers[1]);
+  const std::size_t offset = array.offset, width = static_cast<std::size_t>(array.type->width);
+  std::uint8_t nulls[block_rows];
+  std::uint8_t any_null = 0;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const bool picked = rows[i] != no_pick;
+    const std::size_t at = offset + (rows[i] & -std::uint64_t{picked});
+    __builtin_prefetch(values + at * width);
+    rows[i] = at;
+    any_null |= nulls[i] =
+        picked & (validity == nullptr || get_bit(validity, at)) ? exact : null_value;
+  }
+  if (any_null != 0) std::copy_n(nulls, rows.size(), open_status(out) + to);
+  const Picks picks{array, rows};
+  if (own.kind != Domain::Kind::text) return read_numbers(*array.type, picks, out, to);
+  read_texts(*array.type, picks, out.texts + to);
+  empty_null_texts(out, to, rows.size());
 }
 
 /// Puts values of the domain `own` at position `to` of the block.
@@ -216,24 +259,35 @@ void read_places(Domain own, Places& places, Values& out, std::size_t to) {
   }
 }
 
+bool can_pick(const Array& array) { return is_plain(*array.type) && array.length > 0; }
+
+void read_encoded(Domain own, const Run& run, Values& out, std::size_t to) {
+  const Array& array = run.array;
+  if (array.type->layout == Layout::dictionary && can_pick(array.children[0])) {
+    std::uint64_t codes[block_rows];
+    read_codes(array, run.first, no_pick, {codes, run.count});
+    return read_picks(own, array.children[0], {codes, run.count}, out, to);
+  }
+  Places places;
+  places.count = run.count;
+  std::fill_n(places.arrays, run.count, &array);
+  for (std::size_t i = 0; i < run.count; ++i) places.rows[i] = run.first + i;
+  read_places(own, places, out, to);
+}
+
 void read_run(Domain own, const Run& run, Values& out, std::size_t to) {
   const Array& array = run.array;
   const Type& type = *array.type;
-  if (type.layout == Layout::dictionary || type.layout == Layout::run_end ||
-      type.layout == Layout::null) {
-    Places places;
-    places.count = run.count;
-    std::fill_n(places.arrays, run.count, &array);
-    for (std::size_t i = 0; i < run.count; ++i) places.rows[i] = run.first + i;
-    return read_places(own, places, out, to);
-  }
+  if (!is_plain(type)) return read_encoded(own, run, out, to);
   if (array.buffers[0] != nullptr) {
     read_validity(array.buffers[0], array.offset + run.first, run.count, open_status(out) + to);
   }
   if (own.kind == Domain::Kind::text) {
     read_texts(type, run, out.texts + to);
-    for (std::size_t i = to; array.buffers[0] != nullptr && i < to + run.count; ++i) {
-      out.texts[i].size = out.status[i] == exact ? out.texts[i].size : 0;
+    empty_null_texts(out, to, run.count);
+    if (type.layout == Layout::bytes && run.count == out.size) {
+      const std::size_t end = offset_at(array, array.length);
+      out.slack = end - std::min(end, offset_at(array, run.first + run.count));
     }
   } else if (own.kind == Domain::Kind::integer && type.width == 8 && run.count == out.size &&
              reinterpret_cast<std::uintptr_t>(array.buffers[1]) % 8 == 0) {
@@ -246,6 +300,7 @@ void read_run(Domain own, const Run& run, Values& out, std::size_t to) {
 void start_block(Values& out, std::size_t size) {
   out.size = size;
   out.status = nullptr;
+  out.slack = 0;
   for (int w = 0; w < most_words; ++w) out.words[w] = out.word_storage[w];
 }
 
@@ -271,16 +326,23 @@ void ColumnReader::read(std::size_t first, std::size_t count, Values& out) const
 
 void ColumnReader::read(std::span<const RowId> rows, Values& out) const {
   start_block(out, rows.size());
-  Places places;
-  places.count = rows.size();
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    places.arrays[i] = nullptr;
-    if (rows[i] == no_row) continue;
-    const auto [chunk, row] = locate(rows[i]);
-    places.arrays[i] = &chunks_[chunk];
-    places.rows[i] = row;
+  if (chunks_.size() == 1 && can_pick(chunks_[0])) {
+    std::uint64_t picks[block_rows];
+    for (std::size_t i = 0; i < rows.size(); ++i)
+      picks[i] = rows[i] | -std::uint64_t{rows[i] == no_row};
+    read_picks(own_, chunks_[0], {picks, rows.size()}, out, 0);
+  } else {
+    Places places;
+    places.count = rows.size();
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      places.arrays[i] = nullptr;
+      if (rows[i] == no_row) continue;
+      const auto [chunk, row] = locate(rows[i]);
+      places.arrays[i] = &chunks_[chunk];
+      places.rows[i] = row;
+    }
+    read_places(own_, places, out, 0);
   }
-  read_places(own_, places, out, 0);
   if (domain_ != own_) convert(out);
 }
 
@@ -291,12 +353,16 @@ void ColumnReader::convert(Values& values) const {
     std::memset(values.word_storage, 0, sizeof values.word_storage);
   } else {
     const Conversion conversion(own_, domain_);
-    for (std::size_t i = 0; i < values.size; ++i) {
-      Word words[most_words] = {};
-      for (int w = 0; w < own_.words; ++w) words[w] = values.words[w][i];
-      if (status[i] == exact) status[i] = conversion(words, words);
-      for (int w = 0; w < domain_.words; ++w) values.word_storage[w][i] = words[w];
-    }
+    const auto each = [&, conversion](auto from_words, auto to_words) {
+      for (std::size_t i = 0, size = values.size; i < size; ++i) {
+        Word words[most_words] = {};
+        for (int w = 0; w < from_words; ++w) words[w] = values.words[w][i];
+        if (status[i] == exact) status[i] = conversion(words, words);
+        for (int w = 0; w < to_words; ++w) values.word_storage[w][i] = words[w];
+      }
+    };
+    constexpr std::integral_constant<int, 1> one;
+    own_.words == 1 && domain_.words == 1 ? each(one, one) : each(own_.words, domain_.words);
   }
   values.words[0] = values.word_storage[0];
 }

@@ -21,6 +21,8 @@ struct Values {
   std::size_t size;
   const Word* words[most_words];  ///< They may point into the column itself.
   const std::uint8_t* status;     ///< Null if every value is `exact`.
+  /// So many bytes after the end of each text may be read.
+  std::size_t slack;
 
   union {
     alignas(64) Word word_storage[most_words][block_rows];

@@ -4,6 +4,7 @@
 #include <mutex>
 #include <utility>
 
+#include "core/codes.hpp"
 #include "cpu/keys/dictionaries.hpp"
 #include "cpu/parallel.hpp"
 #include "cpu/simd/dispatch.hpp"
@@ -25,8 +26,12 @@ class TranslatingMap final : public KeyMap {
     const bool coded =
         keys.columns.size() == 1 && keys.columns[0].type->layout == Layout::dictionary;
     const auto known = coded ? translation(context, keys.columns[0]) : Buffer<RowId>();
-    if (known.empty() || !look_up_codes(keys.columns[0], known, ids))
-      inner_->find(context, keys, ids);
+    if (known.empty()) return inner_->find(context, keys, ids);
+    for_each_block(0, keys.rows, [&](std::size_t first, std::size_t count) {
+      std::uint64_t codes[block_rows];
+      read_codes(keys.columns[0], first, known.size() - 1, {codes, count});
+      for (std::size_t i = 0; i < count; ++i) ids[first + i] = known[codes[i]];
+    });
   }
 
   std::size_t bytes() const override { return inner_->bytes(); }
@@ -60,32 +65,15 @@ class TranslatingMap final : public KeyMap {
     std::unique_lock lock(mutex_);
     if (!is_recent()) outdated = std::exchange(recent_, {context.working, values});
     const std::size_t before = std::exchange(recent_.rows, recent_.rows + keys.length);
-    const std::size_t enough = values.length / 2;
-    if (before > enough || recent_.rows <= enough) return recent_.ids;
+    const std::size_t enough = values.length / 4;
+    const bool tips_balance = before <= enough && recent_.rows > enough;
+    // While another thread translates, doing so too may still beat looking up each row.
+    if (!recent_.ids.empty() || (!tips_balance && keys.length < values.length)) return recent_.ids;
     lock.unlock();
     auto ids = translate(context, values);
     lock.lock();
     if (is_recent()) recent_.ids = ids;
     return ids;
-  }
-
-  /// False if a code is out of range, which the plain path then reports.
-  static bool look_up_codes(const Array& keys, const Buffer<RowId>& known, RowId* ids) {
-    const Array codes{make_type(keys.type->format), keys.length, keys.offset, keys.buffers};
-    const ColumnReader reader(codes, Domain{.kind = Domain::Kind::integer});
-    const std::size_t null = known.size() - 1;
-    bool in_range = true;
-    Values values;
-    for_each_block(0, keys.length, [&](std::size_t first, std::size_t count) {
-      reader.read(first, count, values);
-      for (std::size_t i = 0; i < count; ++i) {
-        const auto code = static_cast<std::size_t>(values.words[0][i]);
-        const bool is_null = values.status_at(i) == null_value;
-        in_range &= is_null | (code < null);
-        ids[first + i] = known[is_null ? null : std::min(code, null)];
-      }
-    });
-    return in_range;
   }
 
   std::unique_ptr<KeyMap> inner_;
