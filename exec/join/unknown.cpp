@@ -13,12 +13,17 @@ namespace {
 /// For `join_null_patterns`. The left table's last column holds each row's number.
 class TableParts {
  public:
-  TableParts(const Engine& engine, Mask unknown) : engine_(engine), unknown_(std::move(unknown)) {}
+  TableParts(const Engine& engine, std::size_t keys, Mask unknown)
+      : engine_(engine), keys_(keys), unknown_(std::move(unknown)) {}
 
   std::pair<Table, Table> split(const Table& table, std::size_t column) const {
     const Mask nulls = engine_.ops.nulls(engine_.context, table.column(column));
     if (nulls.empty()) return {Table{table.schema}, table};
-    return {filter_rows(engine_, table, nulls, true), filter_rows(engine_, table, nulls, false)};
+    Table null = filter_rows(engine_, table, nulls, true);
+    // Leaving a few NULLs in saves a copy of the rest. With many keys they would multiply the
+    // parts.
+    const bool leave_in = keys_ <= 3 && null.rows() < table.rows() / 4;
+    return {std::move(null), leave_in ? table : filter_rows(engine_, table, nulls, false)};
   }
 
   void join(const Table& left, const Table& right, JoinSpec spec) const {
@@ -43,6 +48,7 @@ class TableParts {
 
  private:
   const Engine& engine_;
+  std::size_t keys_;
   Mask unknown_;
 };
 
@@ -80,7 +86,7 @@ Mask unknown_rows(const Engine& outer, const JoinJob& whole) {
   }
   if (!has_nulls(Side::right) && !has_nulls(Side::left)) return {};
   Mask unknown = engine.ops.filled_mask(engine.context, rows);
-  join_null_patterns(TableParts(engine, unknown), job.spec,
+  join_null_patterns(TableParts(engine, job.spec.keys.left.size(), unknown), job.spec,
                      with_row_numbers(engine, job.tables.left), job.tables.right);
   return unknown;
 }
