@@ -5,16 +5,18 @@ import dataclasses
 import json
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import rabbet
 
-from . import charts, choices, peers, report, tasks
+from . import charts, choices, memory, peers, report, shapes, tasks
+from .engines import ENGINES
 
 CHARTS = {"speedup": charts.speedup, "backends": charts.backends, "build_sides": charts.build_sides}
-PARTS = ("kernels", *CHARTS)
+TABLES = {"speedup": report.times, "shapes": report.times, "memory": report.memory}
+PARTS = ("kernels", *(TABLES | CHARTS))
 
 
 def parse() -> argparse.Namespace:
@@ -27,10 +29,8 @@ def parse() -> argparse.Namespace:
     add = parser.add_argument
     add("--only", nargs="+", choices=PARTS, default=PARTS, help="the parts to run")
     add("--all-kernels", action="store_true", help="every size, instruction set and hostile shape")
-    names = [task.name for task in tasks.catalogue()]
-    add(
-        "--workloads", nargs="+", choices=names, default=names, metavar="NAME", help=" ".join(names)
-    )
+    names = [*(task.name for task in tasks.catalogue()), *shapes.SHAPES]
+    add("--workloads", nargs="+", choices=names, metavar="NAME", help=" ".join(names))
     add("--scale", type=float, default=1, help="multiplies the rows, in all parts but kernels")
     add("--rounds", type=int, default=3, help="timed turns after the checked one (default: 3)")
     add("--seed", type=int, default=1, help="of the workloads that the engines are compared on")
@@ -56,21 +56,44 @@ def run_kernels(flags: argparse.Namespace) -> None:
     subprocess.run(command, check=True)
 
 
-def compare_engines(flags: argparse.Namespace) -> Iterator[dict[str, Any]]:
+def named_jobs(flags: argparse.Namespace) -> Iterator[tasks.Job]:
     for task in tasks.catalogue():
-        if task.name in flags.workloads:
+        if flags.workloads is None or task.name in flags.workloads:
             workload = dataclasses.replace(task.workload, seed=flags.seed)
-            task = dataclasses.replace(task, workload=tasks.scaled(workload, flags.scale))
-            row = peers.compare(task, flags.rounds)
-            print(f"{task.name}: {row['speedup']:.1f}x {row['quickest_peer']}", file=sys.stderr)
-            yield row
+            yield tasks.prepare(
+                dataclasses.replace(task, workload=tasks.scaled(workload, flags.scale))
+            )
 
 
-def measure(part: str, flags: argparse.Namespace, path: Path) -> None:
-    """Saves after each row, so that an interrupted run keeps what it has measured."""
+def shaped_jobs(flags: argparse.Namespace, default: Iterable[str]) -> Iterator[tasks.Job]:
+    for name in flags.workloads or default:
+        if name in shapes.SHAPES:
+            yield shapes.SHAPES[name](flags.scale, flags.seed).job(name)
+
+
+def compare_times(
+    jobs: Iterable[tasks.Job], engines: Iterable[str], rounds: int
+) -> Iterator[dict[str, Any]]:
+    for job in jobs:
+        row = peers.compare(job, engines, rounds)
+        print(f"{job.name}: {row['speedup']:.1f}x {row['quickest_peer']}", file=sys.stderr)
+        yield row
+
+
+def compare_memory(jobs: Iterable[tasks.Job]) -> Iterator[dict[str, Any]]:
+    for job in jobs:
+        row = memory.compare(job, shapes.ENGINES)
+        print(f"{job.name}: {row['saving']:.1f}x {row['leanest_peer']}", file=sys.stderr)
+        yield row
+
+
+def measure(part: str, flags: argparse.Namespace, path: Path) -> bool:
+    """Saves after each row, so that an interrupted run keeps them. False if there are none."""
     print(f"== {part}", file=sys.stderr)
     rows = {
-        "speedup": compare_engines(flags),
+        "speedup": compare_times(named_jobs(flags), ENGINES, flags.rounds),
+        "shapes": compare_times(shaped_jobs(flags, shapes.SHAPES), shapes.ENGINES, flags.rounds),
+        "memory": compare_memory(shaped_jobs(flags, shapes.FOR_MEMORY)),
         "backends": choices.by_backend(flags.scale, flags.rounds),
         "build_sides": choices.by_build_side(flags.scale, flags.rounds),
     }[part]
@@ -78,6 +101,7 @@ def measure(part: str, flags: argparse.Namespace, path: Path) -> None:
     for row in rows:
         figures["rows"].append(row)
         path.write_text(json.dumps(figures, indent=2) + "\n")
+    return bool(figures["rows"])
 
 
 def main() -> None:
@@ -85,16 +109,17 @@ def main() -> None:
     flags.out.mkdir(parents=True, exist_ok=True)
     if "kernels" in flags.only and not flags.redraw:
         run_kernels(flags)
-    for part, draw in CHARTS.items():
+    for part in TABLES | CHARTS:
         if part not in flags.only:
             continue
         path = flags.out / f"{part}.json"
-        if not flags.redraw:
-            measure(part, flags, path)
+        if not flags.redraw and not measure(part, flags, path):
+            continue
         figures = json.loads(path.read_text())
-        draw(figures).savefig(path.with_suffix(".png"))
-        if part == "speedup":
-            table = report.markdown(figures)
+        if part in CHARTS:
+            CHARTS[part](figures).savefig(path.with_suffix(".png"))
+        if part in TABLES:
+            table = TABLES[part](figures)
             path.with_suffix(".md").write_text(table + "\n")
             print(f"\n{table}\n", flush=True)
     print(f"Figures and charts are in {flags.out}", file=sys.stderr)

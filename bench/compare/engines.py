@@ -16,7 +16,6 @@ import datafusion
 import duckdb
 import polars as pl
 import pyarrow as pa
-from chdb.session import Session
 from pyarrow import feather
 
 import rabbet
@@ -48,16 +47,31 @@ def _rabbet(job: Job) -> Iterator[Ways]:
     elif job.kind == "sum":
         call = partial(rabbet.aggregate, tables[0], job.keys, {"total": ("left_0", "sum")})
     else:
-        call = partial(rabbet.join, tables[0], tables[1], job.keys, how=job.task.workload.how)
+        how: Any = job.kind
+        call = partial(rabbet.join, tables[0], tables[1], job.keys, how=how)
     yield {"planned": Way(partial(call, backend="cpu"))}
+
+
+def _load_into_duckdb(database: Any, job: Job) -> None:
+    """Dictionary columns become enums. The two sides of a key get the same one."""
+    values: dict[str, list[Any]] = {}
+    for table in job.tables.values():
+        for name in table.column_names:
+            if pa.types.is_dictionary(table[name].type):
+                values.setdefault(name, []).extend(each.dictionary for each in table[name].chunks)
+    for name, parts in values.items():
+        database.register("labels", pa.table({"label": pa.chunked_array(parts).unique()}))
+        database.execute(f"CREATE TYPE {name}_enum AS ENUM (FROM labels)")
+    for name, table in job.tables.items():
+        columns = (f"{c}::{c}_enum AS {c}" if c in values else c for c in table.column_names)
+        database.from_arrow(table).select(", ".join(columns)).create(name)
 
 
 @contextmanager
 def _duckdb(job: Job) -> Iterator[Ways]:
     with duckdb.connect(config={"threads": THREADS, "preserve_insertion_order": False}) as database:
         database.execute("SET enable_progress_bar = false")
-        for name, table in job.tables.items():
-            database.from_arrow(table).create(name)
+        _load_into_duckdb(database, job)
         sql = query(job, semi_prefix="")
         yield {
             "into a table": Way(
@@ -88,9 +102,17 @@ def _polars(job: Job) -> Iterator[Ways]:
     }
 
 
+def as_strings(table: Any, chosen: Callable[[Any], bool]) -> Any:
+    """The table with plain strings in the columns whose types are `chosen`."""
+    fields = (each.with_type(pa.string()) if chosen(each.type) else each for each in table.schema)
+    return table.cast(pa.schema(fields))
+
+
 @contextmanager
 def _acero(job: Job) -> Iterator[Ways]:
-    left, right = job.tables["l"], job.tables.get("r")
+    # Acero cannot join string views.
+    tables = {name: as_strings(each, pa.types.is_string_view) for name, each in job.tables.items()}
+    left, right = tables["l"], tables.get("r")
     if right is None:
         sums = [("left_0", "sum")] if job.kind == "sum" else []
         yield {
@@ -105,6 +127,7 @@ def _acero(job: Job) -> Iterator[Ways]:
         straight, swapped = {
             "inner": ("inner", "inner"),
             "left": ("left outer", "right outer"),
+            "right": ("right outer", "left outer"),
             "full": ("full outer", "full outer"),
             "semi": ("left semi", "right semi"),
             "anti": ("left anti", "right anti"),
@@ -127,7 +150,7 @@ def _datafusion(job: Job) -> Iterator[Ways]:
         return Way(lambda: context.sql(sql).collect(), pa.Table.from_batches)
 
     sql = query(job)
-    if job.task.operation == "join":
+    if job.is_join:
         yield {"partitioned": way(THREADS, True), "shared table": way(THREADS, False)}
     else:
         yield {"partitioned": way(THREADS, True)}
@@ -135,6 +158,8 @@ def _datafusion(job: Job) -> Iterator[Ways]:
 
 @contextmanager
 def _clickhouse(job: Job) -> Iterator[Ways]:
+    from chdb.session import Session  # Slow to load, which each process of `memory` would repeat.
+
     with tempfile.TemporaryDirectory() as folder, closing(Session()) as session:
         session.query(f"SET max_threads = {THREADS}, join_use_nulls = 1")
         for name, table in job.tables.items():
@@ -153,8 +178,8 @@ def _clickhouse(job: Job) -> Iterator[Ways]:
                 partial(session.query, "DROP TABLE result SYNC"),
             )
 
-        algorithms = ["parallel_hash", "hash"] if job.task.operation == "join" else ["default"]
-        if job.task.workload.order == "sorted":
+        algorithms = ["parallel_hash", "hash"] if job.is_join else ["default"]
+        if job.is_sorted:
             algorithms.append("full_sorting_merge")
         into_arrow = Way(partial(session.query, query(job), "ArrowTable"))
         yield {algorithm: way(algorithm) for algorithm in algorithms} | {"into Arrow": into_arrow}

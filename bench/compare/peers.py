@@ -8,13 +8,16 @@ from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
+import pyarrow as pa
 
-from .engines import ENGINES, Way
-from .tasks import Job, Task, prepare
+from .engines import ENGINES, Way, as_strings
+from .tasks import Job
 
 # A way is hopeless if its first run takes this long, and this many times the quickest peer's.
 HOPELESS_SECONDS = 1
 HOPELESS_RATIO = 4
+# After a round, a peer that takes this many times as long as the quickest cannot catch up.
+DISTANT_RATIO = 2
 # A turn repeats a short call for this long.
 TURN_SECONDS = 0.05
 
@@ -49,8 +52,11 @@ class Entrant:
 
 def digest(result: Any, job: Job) -> tuple[int, int]:
     """The row count, and a checksum that ignores row order and the widths of types."""
+    if isinstance(result, pa.Table):  # Polars would translate a whole dictionary for each chunk.
+        result = as_strings(result, pa.types.is_dictionary)
     frame = pl.DataFrame(result).select(job.columns)
-    frame = frame.with_columns(pl.selectors.numeric().cast(pl.Int64))
+    coded = pl.selectors.categorical()
+    frame = frame.with_columns(pl.selectors.numeric().cast(pl.Int64), coded.cast(pl.String))
     return len(frame), int(frame.hash_rows().sum())
 
 
@@ -62,7 +68,7 @@ def _check(entrants: list[Entrant], job: Job) -> int:
         entrant.way.clean_up()
         if digests[-1] != digests[0]:
             raise DisagreementError(
-                f"on {job.task.name}, {entrant.engine} ({entrant.name}) gave other rows than "
+                f"on {job.name}, {entrant.engine} ({entrant.name}) gave other rows than "
                 f"{entrants[0].engine}: {digests[-1][0]:,} against {digests[0][0]:,}"
             )
     return digests[0][0]
@@ -85,23 +91,28 @@ def _race(entrants: list[Entrant], rounds: int) -> None:
     for _ in range(rounds):
         for entrant in running:
             entrant.take_turn()
-        running = list(_quickest(running).values())
+        lead = min(each.seconds for each in running if each.engine != "rabbet")
+        running = [
+            each
+            for each in _quickest(running).values()
+            if each.engine == "rabbet" or each.seconds <= DISTANT_RATIO * lead
+        ]
 
 
-def compare(task: Task, rounds: int) -> dict[str, Any]:
-    job = prepare(task)
+def compare(job: Job, engines: Iterable[str], rounds: int) -> dict[str, Any]:
+    """The first engine is rabbet."""
     with ExitStack() as loaded:
         entrants = [
             Entrant(engine, name, way)
-            for engine, load in ENGINES.items()
-            for name, way in loaded.enter_context(load(job)).items()
+            for engine in engines
+            for name, way in loaded.enter_context(ENGINES[engine](job)).items()
         ]
         rows = _check(entrants, job)
         _race(entrants, rounds)
     best = _quickest(entrants)
     peer = min((name for name in best if name != "rabbet"), key=lambda name: best[name].seconds)
     return {
-        "name": task.name,
+        "name": job.name,
         "input_rows": [len(table) for table in job.tables.values()],
         "result_rows": rows,
         "engines": {

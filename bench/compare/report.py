@@ -1,7 +1,8 @@
-"""The comparison as a Markdown table, and the machine that it ran on."""
+"""The comparison as Markdown tables, and the machine that it ran on."""
 
 import platform
 import re
+from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 from statistics import geometric_mean
@@ -45,9 +46,12 @@ def mean_speedup(figures: Figures) -> float:
     return geometric_mean(row["speedup"] for row in figures["rows"])
 
 
-def _cell(row: dict[str, Any], engine: str) -> str:
-    if engine not in row["engines"]:
-        return "-"
+def _memory_cell(row: dict[str, Any], engine: str) -> str:
+    text = f"{row['engines'][engine]['bytes'] / 2**20:,.0f}"
+    return f"**{text}**" if engine == row["leanest_peer"] else text
+
+
+def _time_cell(row: dict[str, Any], engine: str) -> str:
     timing = row["engines"][engine]
     milliseconds = 1000 * timing["seconds"]
     text = f"{milliseconds:,.0f}" if milliseconds >= 100 else f"{milliseconds:.3g}"
@@ -56,20 +60,37 @@ def _cell(row: dict[str, Any], engine: str) -> str:
     return f"**{text}**" if engine == row["quickest_peer"] else text
 
 
-def markdown(figures: Figures) -> str:
-    lines = [["Workload", "Rows", *ENGINES, "Speed-up"], ["---", *["--:"] * (len(ENGINES) + 2)]]
-    for row in figures["rows"]:
-        times = (_cell(row, engine) for engine in ENGINES)
-        lines.append([f"`{row['name']}`", sizes(row), *times, f"{row['speedup']:.1f}x"])
-    lines.append(["Geometric mean", *[""] * (len(ENGINES) + 1), f"{mean_speedup(figures):.1f}x"])
+def _table(figures: Figures, cell: Callable[[dict[str, Any], str], str], ratio: str) -> str:
+    """A column for each engine that ran, then each row's `ratio`."""
+    rows = figures["rows"]
+    engines = [engine for engine in ENGINES if any(engine in row["engines"] for row in rows)]
+    title = {"speedup": "Speed-up", "saving": "Saving"}[ratio]
+    lines = [["Workload", "Rows", *engines, title], ["---", *["--:"] * (len(engines) + 2)]]
+    for row in rows:
+        cells = (cell(row, engine) if engine in row["engines"] else "-" for engine in engines)
+        lines.append([f"`{row['name']}`", sizes(row), *cells, f"{row[ratio]:.1f}x"])
+    mean = geometric_mean(row[ratio] for row in rows)
+    lines.append(["Geometric mean", *[""] * (len(engines) + 1), f"{mean:.1f}x"])
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def _measured_on(figures: Figures) -> str:
     versions = ", ".join(" ".join(each) for each in figures["machine"]["versions"].items())
-    return "\n".join(
-        [
-            *(f"| {' | '.join(line)} |" for line in lines),
-            "",
-            "Times are in milliseconds. The speed-up is over the quickest peer, which is in bold.",
-            "A time in brackets is from one run, and a dash means that the engine was not given",
-            f"the workload. Measured on {hardware(figures)}, with",
-            f"{versions}.",
-        ]
+    return f"Measured on {hardware(figures)}, with\n{versions}."
+
+
+def times(figures: Figures) -> str:
+    return (
+        f"{_table(figures, _time_cell, 'speedup')}\n\n"
+        "Times are in milliseconds. The speed-up is over the quickest peer, which is in bold.\n"
+        "A time in brackets is from one run, and a dash means that the engine was not given\n"
+        f"the workload. {_measured_on(figures)}"
+    )
+
+
+def memory(figures: Figures) -> str:
+    return (
+        f"{_table(figures, _memory_cell, 'saving')}\n\n"
+        "Figures are the peak growth of resident memory in MiB, with the result. The saving is\n"
+        f"over the leanest peer, which is in bold. {_measured_on(figures)}"
     )

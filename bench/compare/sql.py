@@ -38,7 +38,7 @@ def query(job: Job, semi_prefix: str = "LEFT") -> str:
         return f"SELECT {keys}, sum(left_0) AS total FROM l GROUP BY {keys}"
     if job.kind == "not_in":
         return _not_in(job.keys)
-    key = "coalesce(l.{0}, r.{0}) AS {0}" if job.kind == "full" else "l.{0} AS {0}"
+    key = {"full": "coalesce(l.{0}, r.{0})", "right": "r.{0}"}.get(job.kind, "l.{0}") + " AS {0}"
     columns = ", ".join(key.format(name) if name in job.keys else name for name in job.columns)
     kind = f"{semi_prefix} {job.kind}" if job.kind in ("semi", "anti") else job.kind
     equal = " AND ".join(f"l.{name} = r.{name}" for name in job.keys)

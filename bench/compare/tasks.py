@@ -21,17 +21,36 @@ class Task:
 
 @dataclass(frozen=True)
 class Job:
-    """A task's tables, and the names of its result's columns."""
+    """An operation on tables called `l` and `r`, and the names of its result's columns."""
 
-    task: Task
+    name: str
+    kind: str
+    """A kind of join, `distinct` or `sum`."""
     tables: dict[str, Any]
     keys: list[str]
     columns: list[str]
+    is_sorted: bool = False
 
     @property
-    def kind(self) -> str:
-        """A kind of join, `distinct` or `sum`."""
-        return self.task.workload.how if self.task.operation == "join" else self.task.operation
+    def is_join(self) -> bool:
+        return "r" in self.tables
+
+
+@dataclass(frozen=True)
+class Join:
+    """The tables share the names of their keys, and no others."""
+
+    left: Any
+    right: Any
+    keys: list[str]
+    how: str = "inner"
+
+    def job(self, name: str, is_sorted: bool = False) -> Job:
+        columns = self.left.column_names
+        if self.how not in ("semi", "anti", "not_in"):
+            columns += [each for each in self.right.column_names if each not in self.keys]
+        tables = {"l": _declared(self.left), "r": _declared(self.right)}
+        return Job(name, self.how, tables, self.keys, columns, is_sorted)
 
 
 def scaled(workload: rabbet.Workload, scale: float) -> rabbet.Workload:
@@ -62,10 +81,8 @@ def _declared(table: Any) -> Any:
 
 
 def prepare(task: Task) -> Job:
-    left, right, keys, how = task.workload.generate()
-    if task.operation != "join":
-        columns = [*keys, "total"] if task.operation == "sum" else keys
-        return Job(task, {"l": _declared(left)}, keys, columns)
-    from_right = [] if how in ("semi", "anti", "not_in") else right.column_names[len(keys) :]
-    tables = {"l": _declared(left), "r": _declared(right)}
-    return Job(task, tables, keys, left.column_names + from_right)
+    join = Join(*task.workload.generate())
+    if task.operation == "join":
+        return join.job(task.name, task.workload.order == "sorted")
+    columns = [*join.keys, "total"] if task.operation == "sum" else join.keys
+    return Job(task.name, task.operation, {"l": _declared(join.left)}, join.keys, columns)
