@@ -64,7 +64,7 @@ void forecast(const PlannedJoin& join, const PairJoin& pairs, RowSink& sink) {
   if (rows < 64 * sample_rows || engine.ops.backend() != Backend::cpu) return;
   const Table middle = probe.slice(rows / 2, sample_rows);
   const Batch& batch = *std::ranges::max_element(middle.batches, {}, &Batch::rows);
-  const PairJoin::Probed probed = pairs.start(batch, 0);
+  const PairJoin::Probed probed = pairs.start(batch, 0, false);
   const std::uint64_t size = probed.matches->size();
   if (size == 0) return;
   const std::size_t count = std::min<std::uint64_t>(size, sample_rows);
