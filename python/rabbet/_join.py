@@ -188,9 +188,10 @@ def join(
         select: The output columns wanted. The others are never converted.
         run: Hints and limits; see `RunOptions`.
     """
+    first, second = as_pair(as_table, left, "left", right, "right")
     job = Join(
-        *as_pair(as_table, left=left, right=right), on, how, left_on, right_on, where,
-        nulls_equal, validate, order, suffix, select, **run,
+        first, second, on, how, left_on, right_on, where, nulls_equal, validate, order, suffix,
+        select, **run,
     )  # fmt: skip
     if job.has_long_stream():
         return job.result(job.batches(BATCH_ROWS, job.left).collect())
@@ -210,7 +211,7 @@ def join_batches(
 
     The inputs may be streams of any length. What does not fit `memory_limit` goes to `spill_dir`.
     """
-    job = Join(*as_pair(as_table, left=left, right=right), on, how, **options)
+    job = Join(*as_pair(as_table, left, "left", right, "right"), on, how, **options)
     return BatchStream(job.batches(batch_rows))
 
 
@@ -228,7 +229,7 @@ def join_indices(
     by position. A missing partner is NULL, or -1 in NumPy and PyTorch. For `semi`, `anti` and
     `not_in`, the right rows are None.
     """
-    source, other = as_pair(as_keys, left_keys=left_keys, right_keys=right_keys)
+    source, other = as_pair(as_keys, left_keys, "left_keys", right_keys, "right_keys")
     job = Join(source, other, on, how, **options)
     left, right = _core.join_indices(*job.load_keys(), job.options)
     return (
@@ -246,7 +247,7 @@ def join_size(
     **options: Unpack[JoinArguments],
 ) -> int:
     """The number of rows that `join` would return. Takes tables, or keys as `join_indices` does."""
-    job = Join(*as_pair(as_keys, left=left, right=right), on, how, **options)
+    job = Join(*as_pair(as_keys, left, "left", right, "right"), on, how, **options)
     return job.count()
 
 
@@ -256,7 +257,7 @@ def isin(
     """For each value, whether it is among the candidates: a boolean array without NULLs."""
     if "how" in options:
         raise _errors.TypeError("isin takes no 'how'; it is always a semi join")
-    source, other = as_pair(as_keys, values=values, candidates=candidates)
+    source, other = as_pair(as_keys, values, "values", candidates, "candidates")
     job = Join(source, other, on, "semi", **options)
     return source.mask(_core.isin(*job.load_keys(), job.options))
 
@@ -270,5 +271,5 @@ def explain(
     **options: Unpack[JoinArguments],
 ) -> Plan:
     """The plan that `join` would run with these arguments."""
-    job = Join(*as_pair(as_table, left=left, right=right), on, how, **options)
+    job = Join(*as_pair(as_table, left, "left", right, "right"), on, how, **options)
     return _core.explain(*job.load(), job.options)

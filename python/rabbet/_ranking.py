@@ -37,7 +37,7 @@ def top_k(
 
 def _compare(values: Any, op: Comparison, candidates: Any, every: bool, run: RunOptions) -> Any:
     options = run_options(run)
-    left, right = as_pair(as_keys, values=values, candidates=candidates)
+    left, right = as_pair(as_keys, values, "values", candidates, "candidates")
     verdicts = _core.compare(left.load(left.names), op, right.load(right.names), every, options)
     return left.mask(verdicts, may_miss=True)
 

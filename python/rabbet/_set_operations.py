@@ -17,7 +17,7 @@ def _combine(
     operation: str, a: Any, b: Any, keep_duplicates: bool, batch_rows: int | None, run: RunOptions
 ) -> Any:
     options = run_options(run)
-    first, second = as_pair(as_keys, a=a, b=b)
+    first, second = as_pair(as_keys, a, "a", b, "b")
 
     def batches(rows: int) -> _core.Stream:
         inputs = first.stream(first.names), second.stream(second.names)

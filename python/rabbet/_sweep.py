@@ -49,6 +49,6 @@ def sweep(
     if not isinstance(backends, Iterable):
         raise _errors.TypeError(f"backends must be a list such as ['cpu'], not {backends!r}")
     names = [backends] if isinstance(backends, str) else list(backends)
-    job = Join(*as_pair(as_table, left=left, right=right), on, how, **options)
+    job = Join(*as_pair(as_table, left, "left", right, "right"), on, how, **options)
     plans, table = _core.sweep(*job.load(), job.options, names, repeats)
     return Trials((Trial(**vars(plan), chosen=chosen) for plan, chosen in plans), table)

@@ -46,9 +46,9 @@ std::string as_text(nb::handle value, std::string_view name) {
 }
 
 bool as_flag(nb::handle value, std::string_view name) {
-  // NumPy's boolean has the same name as Python's.
-  if (std::string_view(nb::inst_name(value).c_str()) != "bool")
-    refuse(value, name, "True or False");
+  // NumPy's boolean is called "bool" too, and before 2.0 "bool_".
+  const std::string kind = nb::inst_name(value).c_str();
+  if (kind != "bool" && kind != "bool_") refuse(value, name, "True or False");
   return PyObject_IsTrue(value.ptr()) == 1;
 }
 

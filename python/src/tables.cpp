@@ -30,19 +30,21 @@ bool prefers_export(nb::handle producer, const char* device_method) {
 }
 
 template <class Structure, class Import>
-auto read_stream(nb::handle open, Import import) {
-  const nb::object capsule = open();
+auto read_stream(nb::handle capsule, Import import) {
   auto* stream = unpack<Structure>(capsule);
   // The producer may compute its batches on threads that run Python code.
   const GilReleased others_run;
   return import(stream);
 }
 
-/// Calls `import` with a stream, or with a schema and an array, whichever `producer` offers.
+/// Calls `import` with a stream, or with a schema and an array, whichever `producer` offers. A
+/// stream's capsule may stand for it, which saves asking.
 template <class Import>
 auto read_arrow(nb::handle producer, Import import) {
+  if (nb::isinstance<nb::capsule>(producer)) return read_stream<ArrowArrayStream>(producer, import);
   if (prefers_export(producer, "__arrow_c_device_stream__")) {
-    return read_stream<ArrowDeviceArrayStream>(producer.attr("__arrow_c_device_stream__"), import);
+    return read_stream<ArrowDeviceArrayStream>(producer.attr("__arrow_c_device_stream__")(),
+                                               import);
   }
   if (prefers_export(producer, "__arrow_c_device_array__")) {
     const nb::object capsules = producer.attr("__arrow_c_device_array__")();
@@ -50,7 +52,7 @@ auto read_arrow(nb::handle producer, Import import) {
   }
   if (const nb::object open = nb::getattr(producer, "__arrow_c_stream__", nb::none());
       !open.is_none()) {
-    return read_stream<ArrowArrayStream>(open, import);
+    return read_stream<ArrowArrayStream>(open(), import);
   }
   const nb::object capsules = producer.attr("__arrow_c_array__")();
   return import(unpack<ArrowSchema>(capsules[0]), unpack<ArrowArray>(capsules[1]));
@@ -171,6 +173,16 @@ Table with_schema_of(Table table, const Table& model) {
   return table;
 }
 
+/// Declares the dictionaries of these columns ordered.
+Table with_order(Table table, const Positions& positions) {
+  for (const std::size_t position : positions) {
+    TypePtr& type = table.schema.fields.at(position).type;
+    type = dictionary_type(make_type(type->format), type->children.at(0).type, true);
+    for (Batch& batch : table.batches) batch.columns[position].type = type;
+  }
+  return table;
+}
+
 bool has_nulls(const Column& column) {
   return std::ranges::any_of(on_host(column).chunks, [](const Array& chunk) {
     if (!chunk.buffers.empty() && chunk.buffers[0] == nullptr && chunk.children.empty()) {
@@ -219,6 +231,7 @@ void bind_tables(nb::module_& module) {
            [](const Table& table, const std::string& name) { return table.schema.position(name); })
       .def("column", [](const Table& table, std::size_t at) { return table.column(at); })
       .def("select", [](const Table& table, const Positions& at) { return table.select(at); })
+      .def("with_order", with_order)
       .def("padded", padded)
       .def("borrowing", borrowing, nb::keep_alive<0, 1>())
       .def("with_schema_of", with_schema_of);

@@ -66,5 +66,9 @@ def save(path, table, rows=None):
 def load(path):
     source = pa.BufferReader(path.read_bytes())
     if path.suffix == ".parquet":
-        return parquet.ParquetFile(source).read()
+        # Older versions cannot read nested dictionaries across row groups.
+        file = parquet.ParquetFile(source)
+        groups = map(file.read_row_group, range(file.num_row_groups))
+        batches = [batch for group in groups for batch in group.to_batches()]
+        return pa.Table.from_batches(batches, file.schema_arrow)
     return (pa.ipc.open_file if path.suffix == ".arrow" else pa.ipc.open_stream)(source).read_all()

@@ -24,7 +24,7 @@ ARRAYS = {
     "unicode": np.array(["é", "", "é"]),
     "byte-swapped unicode": np.array(["é", "ab", "é"], ">U2"),
     "bytes": np.array([b"\0a", b"\0b", b"\0a"]),
-    "StringDType": np.array(["a", "b", "a"], "T"),
+    "StringDType": np.array(["a", "b", "a"], "T" if hasattr(np.dtypes, "StringDType") else object),
     "objects": np.array(["a", "b", "a"], object),
     "months": np.array(["2020-01", "2020-02", "2020-01"], "M8[M]"),
     "days": np.array([1, 2, 1], "M8[D]"),

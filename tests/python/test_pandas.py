@@ -232,9 +232,8 @@ def test_dictionaries_of_another_library_become_categories():
     )
     for table in (right, coded):
         result = rabbet.join(pd.DataFrame({"k": range(5)}), table, "k", order="left")
-        assert_series_equal(
-            result["v"], pd.Series(["x", None, "x", "y", None], dtype="category", name="v")
-        )
+        assert result["v"].cat.categories.tolist() == ["x", "y"]
+        assert result["v"].cat.codes.tolist() == [0, -1, 0, 1, -1]
 
 
 def test_series_give_series():

@@ -13,6 +13,7 @@ from rabbet._cli.flags import Flags, UsageError
 from rabbet._cli.overlap import GROUP_BYTES
 from rabbet._cli.reading import open_table
 from rabbet._join import JoinArguments
+from rabbet._options import run_options
 
 _MOST_FILE_THREADS = 12
 
@@ -30,6 +31,7 @@ def file_threads(flags: Flags) -> int:
     """How many threads read each file, and encode the result. Each holds a group of rows."""
     threads: int = min(flags.threads or _MOST_FILE_THREADS, pa.cpu_count(), _MOST_FILE_THREADS)
     if flags.memory_limit is not None:
+        run_options({"memory_limit": flags.memory_limit})  # Its error names the option.
         threads = min(threads, rabbet.MemoryBudget(flags.memory_limit).limit // (16 * GROUP_BYTES))
     return max(threads, 1)
 

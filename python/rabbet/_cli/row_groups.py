@@ -50,14 +50,17 @@ def _split(file: Any) -> tuple[Any, bytes]:
 
 def write_parquet(file: IO[bytes], schema: Any, batches: Iterable[Any], threads: int) -> None:
     """After a failure there is no footer, so a pipe's reader sees that the file is not whole."""
-    metadata = _metadata(_split(_encode(schema, [], []))[1])
+    empty = _encode(schema, [], [])
     rest = groups(filter(len, batches))
-    first = next(rest, [])
+    if (first := next(rest, None)) is None:
+        file.write(empty)
+        return
+    metadata = _metadata(_split(empty)[1])
     # A dictionary that is given up has doubled the time, and made the file larger.
     sample = pa.Table.from_batches(first, schema)
     plain = {name for name in schema.names if _outgrows_dictionary(sample[name])}
     coded = [leaf.path for leaf in metadata.schema if leaf.path not in plain]
-    work = chain([first] if first else [], rest)
+    work = chain([first], rest)
     del first, sample
 
     file.write(_MAGIC)

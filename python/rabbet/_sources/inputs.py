@@ -44,9 +44,10 @@ def as_keys(data: Any, role: str) -> Source:
     return open_source(data)
 
 
-def as_pair(wrap: Callable[[Any, str], Source], **inputs: Any) -> tuple[Source, Source]:
-    """Wraps a call's two inputs, given under their roles, with `as_table` or `as_keys`."""
-    (first_role, first), (second_role, second) = inputs.items()
+def as_pair(
+    wrap: Callable[[Any, str], Source], first: Any, first_role: str, second: Any, second_role: str
+) -> tuple[Source, Source]:
+    """Wraps a call's two inputs with `as_table` or `as_keys`."""
     source = wrap(first, first_role)
     if first is second and source.read_once:
         raise _errors.ValueError(

@@ -207,5 +207,6 @@ def _categories(known: Sequence[Any], entries: Any) -> Any:
     categories = known[0].categories if known else entries[:0]
     for others in (*(dtype.categories for dtype in known[1:]), entries):
         added = others[_positions(others, categories) < 0].dropna().unique()
-        categories = categories.append(added) if len(added) else categories
+        if len(added):
+            categories = categories.append(added) if len(categories) else added
     return categories

@@ -11,10 +11,19 @@ from rabbet._sources.source import Origin, Source, check_names, unconvertible
 # Polars exports objects as their addresses, and 128-bit integers in a format of its own.
 _OPAQUE = frozenset({pl.Object, pl.Int128, pl.UInt128})
 _MAYBE_OPAQUE = _OPAQUE | {pl.List, pl.Array, pl.Struct}
+_NOT_PLAIN = _MAYBE_OPAQUE | {pl.Enum, pl.Categorical}
+# Before 1.41, the export does not say so, and an Enum would be ordered as text.
+_ENUMS_ARE_ORDERED = tuple(map(int, pl.__version__.split(".")[:2])) >= (1, 41)
 
 
 def opener(kind: type) -> Callable[[Any], Source] | None:
-    return _Polars if issubclass(kind, pl.DataFrame | pl.Series) else None
+    if issubclass(kind, pl.Series):
+        return _open_series
+    return _Polars if issubclass(kind, pl.DataFrame) else None
+
+
+def _open_series(series: pl.Series) -> Source:
+    return _Polars(series) if type(series.dtype) in _NOT_PLAIN else _PlainSeries(series)
 
 
 class _Polars(Source):
@@ -33,16 +42,25 @@ class _Polars(Source):
     def convert(
         self, positions: Sequence[int], compared: Collection[str], target: Source
     ) -> _core.Table:
+        table = self._export(positions, compared, target)
+        if _ENUMS_ARE_ORDERED:
+            return table
+        dtypes = self._frame.dtypes
+        return table.with_order([n for n, at in enumerate(positions) if dtypes[at] == pl.Enum])
+
+    def _export(
+        self, positions: Sequence[int], compared: Collection[str], target: Source
+    ) -> _core.Table:
         frame = self._frame
         whole = len(positions) == len(self.names)
         check_names(" ".join(self.names if whole else [self.names[at] for at in positions]))
         # Exporting a whole frame is quickest, but would first copy its chunks into one.
         if whole and _all_exportable(frame.dtypes) and max(frame.n_chunks("all")) == 1:
-            return _core.read_table(frame)
+            return _core.read_table(frame.__arrow_c_stream__())
         series = [self._exportable(at, compared, target) for at in positions]
-        columns = [_core.read_column(each) for each in series]
+        columns = [_core.read_column(each.__arrow_c_stream__()) for each in series]
         table = _core.table_of([each.name for each in series], columns)
-        if not any(each.dtype.is_nested() or _is_coded(each.dtype) for each in series):
+        if _NOT_PLAIN.isdisjoint(type(each.dtype) for each in series):
             return table
         # An Enum is told from a Categorical by the metadata of its field.
         empty = pl.DataFrame([each.clear() for each in series])
@@ -83,14 +101,37 @@ class _Polars(Source):
         return pl.DataFrame(table).to_series().alias(self._series_name)
 
     def mask(self, column: _core.Column, may_miss: bool = False) -> Any:
-        return pl.Series(self._series_name if self.is_array else "", column)
+        return pl.Series(values=column).alias(self._series_name if self.is_array else "")
 
     def rows(self, rows: _core.Rows, may_miss: bool) -> Any:
         return pl.Series("", rows.to_column(may_miss))
 
 
-def _is_coded(dtype: pl.DataType) -> bool:
-    return isinstance(dtype, pl.Enum | pl.Categorical)
+class _PlainSeries(_Polars):
+    """A series whose Arrow type says all about it, and so needs no frame around it."""
+
+    is_array = True
+
+    def __init__(self, series: pl.Series) -> None:
+        self._series, self._series_name, self.names = series, series.name, ["key"]
+
+    def row_count(self) -> int:
+        return len(self._series)
+
+    def convert(
+        self, positions: Sequence[int], compared: Collection[str], target: Source
+    ) -> _core.Table:
+        check_names(self._series_name)
+        return _core.table_of(self.names, [_core.read_column(self._series.__arrow_c_stream__())])
+
+    def detach(self) -> None:
+        self._series = self._series.clear()
+
+    def array(self, table: _core.Table, origin: Origin) -> Any:
+        column = table.column(0)
+        if not column.format:
+            return super().array(table, origin)
+        return pl.Series(values=column).alias(self._series_name)
 
 
 def _all_exportable(dtypes: Sequence[Any]) -> bool:

@@ -37,7 +37,7 @@ def _pull(reader: Any) -> Any:
 
 def _read_table(data: Any, names: Sequence[str]) -> _core.Table:
     check_names(" ".join(names))
-    table = _core.read_table(data)
+    table = _core.read_table(data.__arrow_c_stream__() if type(data) is pa.Table else data)
     if table.has_nested():
         check_names(" ".join(map(str, data.schema.types)))
     return table

@@ -99,14 +99,14 @@ class Source:
         if self.stored is not None:
             self.stored(self, compared, carried, target or self)
             return self.loaded
-        names, positions = self.names, self.needed(compared, carried)
+        names, positions, target = self.names, self.needed(compared, carried), target or self
         if not positions:
             table = _core.blank(names, self.row_count())
         else:
-            table = self.convert(positions, compared, target or self)
+            table = self.convert(positions, compared, target)
             if len(positions) < len(names):
                 table = table.padded(names, positions)
-        if unshared := self.unshared(target or self):
+        if unshared := self.unshared(target):
             table = table.borrowing(unshared)
         self.loaded = table
         return table

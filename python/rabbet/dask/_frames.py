@@ -46,7 +46,7 @@ def empty_like(frame: Any) -> Any:
     labelled = labelled_columns(frame)
     if not labelled:
         raise _errors.ValueError("a distributed frame needs at least one column")
-    return frame_of([label for label, _ in labelled], [column[:0].copy() for _, column in labelled])
+    return frame_of([label for label, _ in labelled], [column.take([]) for _, column in labelled])
 
 
 def is_categorical(dtype: Any) -> bool:
