@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -142,6 +143,9 @@ struct Grouping {
   /// Each row's group. Empty if not asked for, if every row is its own group, and under `merge`,
   /// where a group runs from its first row to the next group's.
   Buffer<RowId> ids;
+  /// Writes the groups of any rows, and `no_row` for a key that has none. Threads may call it at
+  /// once. Only the CPU's `hash` and `direct` give one, and only for the content `rows`.
+  std::function<void(const Context&, const Batch& keys, RowId* ids)> find = {};
 };
 
 /// A batch's rows, by partition.
@@ -163,6 +167,39 @@ struct SumSpec {
   bool from_states = false;  ///< The column holds earlier states of such terms, not the terms.
   Output output = Output::total;
   TypePtr type;  ///< Of the output. A state is fixed-size binary; see `kernels/aggregates.hpp`.
+  std::string name = {};  ///< Of the terms' column, for messages.
+};
+
+/// One thing to work out for each group.
+struct Fold {
+  enum class Kind : std::uint8_t {
+    count,     ///< The rows that are not `skipped`, plus any earlier counts that `column` holds.
+    sum,       ///< NULL without values. Throws `OverflowError` if an exact total does not fit.
+    least,     ///< The first row with the least value; `no_row` without values.
+    greatest,  ///< Likewise.
+  };
+
+  Kind kind = Kind::count;
+  std::optional<Column> column = {};
+  Mask skipped = {};
+  SumSpec sum = {};
+};
+
+/// The rows of a table whose `Grouping` covers only its leading ones, and has `find`.
+struct LaterRows {
+  const Table& keys;  ///< Of all the rows.
+  /// Groups the rows that `find` does not know, as a table of their own.
+  FunctionRef<Grouping(const Selection& rows)> group;
+};
+
+struct FoldedGroups {
+  struct Answer {
+    Array values = {};    ///< Of a count or a sum.
+    Selection rows = {};  ///< Of an extreme.
+  };
+
+  Selection first_rows;
+  std::vector<Answer> answers = {};  ///< One for each fold, with a value for each group.
 };
 
 /// The key columns of one input, with what has been learnt about them. Not for concurrent use.
@@ -289,17 +326,9 @@ class Operators {
   virtual void sort_rows(const Context&, const Buffer<RowId>& keys, const Buffer<RowId>& values,
                          std::size_t limit) const = 0;
 
-  // Reductions give one value for each group. Groups without `ids` are runs, which may be empty.
-
-  /// The rows that are not `skipped`, plus any counts that they carry from an earlier phase.
-  virtual Array count_groups(const Context&, const Grouping&, std::size_t rows, const Mask& skipped,
-                             const std::optional<Column>& carried) const = 0;
-  /// NULL for a group without values. Throws `OverflowError` if an exact total does not fit.
-  virtual Array sum_groups(const Context&, const Grouping&, const Column&,
-                           const SumSpec&) const = 0;
-  /// The first row with the least or greatest value; `no_row` for a group without values.
-  virtual Selection extreme_rows(const Context&, const Grouping&, const Column&,
-                                 bool greatest) const = 0;
+  /// Groups without `ids` are runs, which may be empty. `later` is null unless they have `find`.
+  virtual FoldedGroups fold_groups(const Context&, const Grouping&, std::size_t rows,
+                                   std::span<const Fold>, const LaterRows* later) const = 0;
   /// A group has m rows before `split` and n from there on. Gives its first row min(m, n) times,
   /// or with `excess`, as many times as m exceeds n.
   virtual Selection repeat_first_rows(const Context&, const Grouping&, std::size_t rows,

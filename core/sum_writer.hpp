@@ -4,6 +4,7 @@
 #include <cstddef>
 
 #include "core/operators.hpp"
+#include "core/text.hpp"
 #include "core/types.hpp"
 #include "kernels/aggregates.hpp"
 #include "kernels/big_integer.hpp"
@@ -58,7 +59,8 @@ class SumWriter {
 };
 
 [[noreturn]] inline void refuse_sum(const SumSpec& spec) {
-  throw OverflowError("a sum does not fit " + to_string(*spec.type));
+  throw OverflowError("the sum of column " + quote(spec.name) + " does not fit " +
+                      to_string(*spec.type) + "; cast it to a wider decimal or to a float");
 }
 
 }  // namespace rabbet

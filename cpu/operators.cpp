@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "cpu/aggregate/reductions.hpp"
+#include "cpu/aggregate/folds.hpp"
 #include "cpu/gather/cast.hpp"
 #include "cpu/gather/gather.hpp"
 #include "cpu/gather/packed_rows.hpp"
@@ -126,17 +126,9 @@ class CpuOperators final : public Operators {
     cpu::sort_rows(context, keys, values, limit);
   }
 
-  Array count_groups(const Context& context, const Grouping& groups, std::size_t rows,
-                     const Mask& skipped, const std::optional<Column>& carried) const override {
-    return cpu::count_groups(context, groups, rows, skipped, carried);
-  }
-  Array sum_groups(const Context& context, const Grouping& groups, const Column& column,
-                   const SumSpec& spec) const override {
-    return cpu::sum_groups(context, groups, column, spec);
-  }
-  Selection extreme_rows(const Context& context, const Grouping& groups, const Column& column,
-                         bool greatest) const override {
-    return cpu::extreme_rows(context, groups, column, greatest);
+  FoldedGroups fold_groups(const Context& context, const Grouping& groups, std::size_t rows,
+                           std::span<const Fold> folds, const LaterRows* later) const override {
+    return cpu::fold_groups(context, groups, rows, folds, later);
   }
   Selection repeat_first_rows(const Context& context, const Grouping& groups, std::size_t rows,
                               std::size_t split, bool excess) const override {

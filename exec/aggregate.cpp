@@ -33,13 +33,13 @@ Table assemble(const Schema& schema, std::vector<Column> columns) {
   return {schema, Table::of(unnamed).batches};
 }
 
-Result reduce(const Engine& engine, const AggregateSpec& spec, const GroupedTable& grouped,
-              GroupOutput output) {
+Result reduce(const Engine& engine, const AggregateSpec& spec, const Table& table, bool partials,
+              const std::vector<std::size_t>& keys, GroupOutput output, const Hints& hints) {
+  const GroupedTable grouped(engine, spec, table, partials, keys, output, hints);
   const Schema& schema = output == GroupOutput::result ? spec.result : spec.partial;
-  std::vector<Column> columns = grouped.keys();
-  pad(engine, schema, grouped.size(), schema.fields.size() - spec.aggregates.size(), columns);
-  for (std::size_t i = 0; i < spec.aggregates.size(); ++i)
-    columns.push_back(grouped.aggregate(i, output));
+  auto [rows, columns, aggregates] = grouped.reduce();
+  pad(engine, schema, rows, schema.fields.size() - aggregates.size(), columns);
+  columns.insert(columns.end(), aggregates.begin(), aggregates.end());
   return {assemble(schema, std::move(columns)), grouped.plan()};
 }
 
@@ -64,8 +64,7 @@ Result make_partial(const Engine& engine, const AggregateSpec& spec, const Table
                     const Hints& hints) {
   std::vector<std::size_t> keys = spec.keys;
   if (!spec.distinct_columns.empty()) keys.push_back(spec.distinct_columns[0]);
-  Result partial =
-      reduce(engine, spec, {engine, spec, table, false, keys, hints}, GroupOutput::unsettled);
+  Result partial = reduce(engine, spec, table, false, keys, GroupOutput::unsettled, hints);
   for (std::size_t d = 1; d < spec.distinct_columns.size(); ++d) {
     for (Batch& batch : value_rows(engine, spec, table, d).batches)
       partial.batches.push_back(std::move(batch));
@@ -89,7 +88,7 @@ Result run_aggregate(const Engine& engine, const AggregateSpec& spec, AggregateP
   const Hints identity_hints = spec.distinct_columns.empty() ? hints : Hints{};
   const auto run = [&](const std::vector<std::size_t>& keys, const Hints& chosen,
                        GroupOutput output) {
-    return reduce(engine, spec, {engine, spec, table, partials, keys, chosen}, output);
+    return reduce(engine, spec, table, partials, keys, output, chosen);
   };
   switch (phase) {
     case AggregatePhase::whole: return run(spec.keys, hints, GroupOutput::result);

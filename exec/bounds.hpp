@@ -10,11 +10,14 @@ namespace rabbet {
 /// holds for any value of a group, it does for one of its rows here. `op` is not `==`.
 inline std::vector<Selection> deciding_rows(const Engine& engine, const Grouping& groups,
                                             const Column& values, Comparison op) {
+  std::vector<Fold> folds;
+  if (op != Comparison::lt && op != Comparison::le) folds.push_back({Fold::Kind::least, values});
+  if (op != Comparison::gt && op != Comparison::ge) folds.push_back({Fold::Kind::greatest, values});
+  const FoldedGroups folded =
+      engine.ops.fold_groups(engine.context, groups, values.rows(), folds, nullptr);
   std::vector<Selection> rows;
-  if (op != Comparison::lt && op != Comparison::le)
-    rows.push_back(engine.ops.extreme_rows(engine.context, groups, values, false));
-  if (op != Comparison::gt && op != Comparison::ge)
-    rows.push_back(engine.ops.extreme_rows(engine.context, groups, values, true));
+  rows.reserve(folds.size());
+  for (const FoldedGroups::Answer& answer : folded.answers) rows.push_back(answer.rows);
   return rows;
 }
 

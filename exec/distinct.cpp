@@ -24,7 +24,7 @@ DistinctRows find_distinct(const Engine& engine, const Table& keys, const Hints&
   check_addressable(keys, "the table");
   ProfiledKeys profiled(engine, keys, true);
   Plan plan = plan_grouping(engine, "distinct", profiled, false, hints);
-  return {profiled.group(plan.strategy, false).first_rows, std::move(plan)};
+  return {profiled.group(plan.strategy, TableContent::keys).first_rows, std::move(plan)};
 }
 
 Result distinct(const Table& table, const std::vector<std::string>& on, const RunOptions& options) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 
 #include "exec/call.hpp"
@@ -15,6 +16,15 @@ struct Groups {
 /// columns make one group, even of no rows.
 Groups find_groups(const Engine& engine, const std::string& operation, const Table& keys,
                    const Hints& hints = {});
+
+/// The same, but where leading rows have nearly all the keys it groups only those, and gives
+/// `find`.
+Groups find_leading_groups(const Engine& engine, const std::string& operation, const Table& keys,
+                           const Hints& hints);
+
+/// For groups of either kind.
+FoldedGroups fold_groups(const Engine& engine, const Table& keys, const Grouping& groups,
+                         std::span<const Fold> folds);
 
 /// The plan of an operation that reads its rows once, and so has only the strategy `merge`. Throws
 /// `ValueError` for hints that ask for another.

@@ -46,7 +46,15 @@ void ProfiledKeys::look_closer(std::size_t size) {
   adopt(sample);
 }
 
+ProfiledKeys ProfiledKeys::represented_by(const Table& keys) const {
+  ProfiledKeys some(engine_, keys, nulls_equal_);
+  some.statistics_ = statistics_;
+  some.sampled_ = sampled_;
+  return some;
+}
+
 void ProfiledKeys::adopt(const KeySample& sample) {
+  sampled_ = true;
   statistics_.span = sample.span;
   statistics_.sorted = sample.sorted;
   statistics_.distinct = sample.distinct;
@@ -81,9 +89,8 @@ std::shared_ptr<KeyTable> ProfiledKeys::build(Strategy strategy, TableContent co
   return set_->build(engine_.context, wanted);
 }
 
-Grouping ProfiledKeys::group(Strategy strategy, bool with_ids) {
-  return set_->group(engine_.context,
-                     spec(strategy, with_ids ? TableContent::marks : TableContent::keys));
+Grouping ProfiledKeys::group(Strategy strategy, TableContent content) {
+  return set_->group(engine_.context, spec(strategy, content));
 }
 
 std::shared_ptr<KeyIndex> ProfiledKeys::index(Strategy strategy) {
@@ -103,7 +110,8 @@ Strategy plan_table(const Engine& engine, ProfiledKeys& keys, bool members_only,
 Plan plan_grouping(const Engine& engine, std::string operation, ProfiledKeys& keys, bool with_ids,
                    const Hints& hints) {
   const Stopwatch stopwatch;
-  if (!planner::is_tiny(keys.statistics().rows) || !planner::may_hash(hints)) keys.sample();
+  if (!keys.sampled() && (!planner::is_tiny(keys.statistics().rows) || !planner::may_hash(hints)))
+    keys.sample();
   if (hints.strategy) keys.verify(*hints.strategy);
   Plan plan;
   do {

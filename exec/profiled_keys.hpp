@@ -24,12 +24,15 @@ class ProfiledKeys {
   void look_closer(std::size_t size);
   /// Takes a sample that was made earlier.
   void adopt(const KeySample& sample);
+  /// Some of these keys, which stand for all: they start with these statistics.
+  ProfiledKeys represented_by(const Table& keys) const;
+  bool sampled() const { return sampled_; }
   /// Makes exact what `strategy` needs of these keys. False if that was so already.
   bool verify(Strategy strategy);
 
   /// `strategy` must have been verified.
   std::shared_ptr<KeyTable> build(Strategy strategy, TableContent content, bool any_order = false);
-  Grouping group(Strategy strategy, bool with_ids);
+  Grouping group(Strategy strategy, TableContent content);
   std::shared_ptr<KeyIndex> index(Strategy strategy);
 
  private:
@@ -39,7 +42,7 @@ class ProfiledKeys {
   std::unique_ptr<KeySet> set_;
   bool nulls_equal_;
   KeyStatistics statistics_;
-  bool span_verified_ = false, order_verified_ = false;
+  bool sampled_ = false, span_verified_ = false, order_verified_ = false;
 };
 
 /// Chooses and verifies the strategy of a table on sampled keys, for probes that are not yet known.

@@ -125,21 +125,23 @@ class GpuOperators final : public Operators {
                 values.empty() ? gpu::make<RowId>(context.working, keys.size()) : values);
   }
 
-  Array count_groups(const Context& context, const Grouping& groups, std::size_t rows,
-                     const Mask& skipped, const std::optional<Column>& carried) const override {
-    return as_result(context, [&](const Context& inner) {
-      return gpu::count_groups(inner, groups, rows, skipped, carried);
-    });
-  }
-  Array sum_groups(const Context& context, const Grouping& groups, const Column& column,
-                   const SumSpec& spec) const override {
-    return as_result(context, [&](const Context& inner) {
-      return gpu::sum_groups(inner, groups, column, spec);
-    });
-  }
-  Selection extreme_rows(const Context& context, const Grouping& groups, const Column& column,
-                         bool greatest) const override {
-    return gpu::extreme_rows(context, groups, column, greatest);
+  FoldedGroups fold_groups(const Context& context, const Grouping& groups, std::size_t rows,
+                           std::span<const Fold> folds, const LaterRows* /*later*/) const override {
+    FoldedGroups folded{groups.first_rows};
+    for (const Fold& fold : folds) {
+      FoldedGroups::Answer& answer = folded.answers.emplace_back();
+      if (fold.kind == Fold::Kind::least || fold.kind == Fold::Kind::greatest) {
+        answer.rows =
+            gpu::extreme_rows(context, groups, *fold.column, fold.kind == Fold::Kind::greatest);
+        continue;
+      }
+      answer.values = as_result(context, [&](const Context& inner) {
+        return fold.kind == Fold::Kind::sum
+                   ? gpu::sum_groups(inner, groups, *fold.column, fold.sum)
+                   : gpu::count_groups(inner, groups, rows, fold.skipped, fold.column);
+      });
+    }
+    return folded;
   }
   Selection repeat_first_rows(const Context& context, const Grouping& groups, std::size_t rows,
                               std::size_t split, bool excess) const override {

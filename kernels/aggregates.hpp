@@ -96,19 +96,6 @@ struct ExactSum {
   }
 };
 
-/// The sum of fewer than 2^32 signed words, above their number, so that one addition serves both.
-struct PackedSum {
-  Int128 bits;
-
-  RABBET_HOST_DEVICE static PackedSum none() { return {0}; }
-  RABBET_HOST_DEVICE static PackedSum of(Word value) { return {Int128{value} << 32 | 1}; }
-  RABBET_HOST_DEVICE void merge(const PackedSum& other) { bits += other.bits; }
-
-  RABBET_HOST_DEVICE ExactSum<2> exact() const {
-    return ExactSum<2>::of(bits >> 32, static_cast<std::uint32_t>(bits));
-  }
-};
-
 /// A sum of floats that keeps huge terms apart, scaled down, so that only a final result can
 /// overflow. Partials hold these bytes.
 struct WideRealSum {
@@ -137,19 +124,12 @@ struct WideRealSum {
   }
 };
 
-/// The same while nothing overflows. The count is a float, so one vector addition serves both.
+/// The same while nothing overflows, without the count.
 struct RealSum {
-  double sum, count;
+  double sum;
 
   RABBET_HOST_DEVICE static RealSum none() { return {}; }
-  RABBET_HOST_DEVICE void merge(const RealSum& other) {
-    sum += other.sum;
-    count += other.count;
-  }
-
-  RABBET_HOST_DEVICE WideRealSum wide() const {
-    return WideRealSum::of(sum, static_cast<std::int64_t>(count));
-  }
+  RABBET_HOST_DEVICE void merge(const RealSum& other) { sum += other.sum; }
 };
 
 /// The size of the state that a partial holds for a sum of values of this domain.
@@ -161,16 +141,22 @@ RABBET_HOST_DEVICE std::size_t sum_state_bytes(Domain domain) {
 /// The first row with the least word. Inverted words give the greatest. Since ties go to the lower
 /// row, any value beats the identity, and none is reserved.
 struct LeastWord {
-  Int128 bits;
+  Word word;
+  RowId row;
 
-  RABBET_HOST_DEVICE static LeastWord of(Word word, RowId row) {
-    return {Int128{word} << 64 | row};
+  RABBET_HOST_DEVICE static LeastWord none() { return {greatest_word, no_row}; }
+
+  RABBET_HOST_DEVICE bool before(const LeastWord& other) const {
+    return (Int128{word} << 64 | row) < (Int128{other.word} << 64 | other.row);
   }
-  RABBET_HOST_DEVICE static LeastWord none() { return of(greatest_word, no_row); }
+
+  // Masks, because compilers would branch on the data.
   RABBET_HOST_DEVICE void merge(const LeastWord& other) {
-    bits = other.bits < bits ? other.bits : bits;
+    const Word taken = -Word{(other.word < word) | ((other.word == word) & (other.row < row))};
+    word ^= (word ^ other.word) & taken;
+    row ^= (row ^ other.row) & static_cast<RowId>(taken);
   }
-  RABBET_HOST_DEVICE RowId best_row() const { return static_cast<RowId>(bits); }
+  RABBET_HOST_DEVICE RowId best_row() const { return row; }
 };
 
 /// The same for values of several words.

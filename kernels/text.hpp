@@ -62,23 +62,30 @@ RABBET_HOST_DEVICE std::size_t shared_prefix(Text a, Text b) {
   return at;
 }
 
-/// -1, 0 or 1, by unsigned bytes.
-RABBET_HOST_DEVICE int compare_text(Text a, Text b) {
-  const std::size_t at = shared_prefix(a, b);
-  if (at == a.size || at == b.size) return three_way(a.size, b.size);
-  return three_way(load<std::uint8_t>(a.data, at), load<std::uint8_t>(b.data, at));
-}
-
 inline constexpr std::size_t text_digit_bytes = 7;
+
+RABBET_HOST_DEVICE std::uint64_t big_endian(std::uint64_t bytes) {
+  std::uint64_t number = 0;
+  for (int i = 0; i < 8; ++i) number |= (bytes >> (8 * i) & 0xFF) << (56 - 8 * i);
+  return number;
+}
 
 /// A number that orders texts which agree before byte `from`: their next `text_digit_bytes`, above
 /// a count of the bytes that remain. It is never all zeros or all ones.
 RABBET_HOST_DEVICE std::uint64_t text_digit(Text text, std::size_t from) {
   const std::size_t rest = text.size - from < 8 ? text.size - from : 8;
-  const std::uint64_t bytes = load_up_to_8(text.data + from, rest);
-  std::uint64_t digit = 0;
-  for (int i = 0; i < 8; ++i) digit |= (bytes >> (8 * i) & 0xFF) << (56 - 8 * i);
-  return (digit & ~std::uint64_t{0xFF}) | (rest + 1);
+  return (big_endian(load_up_to_8(text.data + from, rest)) & ~std::uint64_t{0xFF}) | (rest + 1);
+}
+
+/// -1, 0 or 1, by unsigned bytes.
+RABBET_HOST_DEVICE int compare_text(Text a, Text b) {
+  const std::size_t size = a.size < b.size ? a.size : b.size;
+  std::size_t at = 0;
+  for (; at + 8 <= size; at += 8) {
+    const auto x = load<std::uint64_t>(a.data + at), y = load<std::uint64_t>(b.data + at);
+    if (x != y) return three_way(big_endian(x), big_endian(y));
+  }
+  return three_way(text_digit(a, at), text_digit(b, at));
 }
 
 /// Whether texts with this digit go on beyond it.

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <string>
 #include <utility>
 
@@ -50,6 +51,17 @@ Plan plan_grouping(std::string operation, const KeyStatistics& keys, bool with_i
                 : tiny         ? "The input is too small to be worth profiling."
                                : reason(plan.strategy, keys);
   return plan;
+}
+
+std::optional<std::size_t> telling_rows(const KeyStatistics& keys, const Hints& hints,
+                                        const Machine& machine) {
+  if (machine.backend != Backend::cpu || keys.sorted || !may_hash(hints)) return std::nullopt;
+  // Of keys drawn evenly, one in 3,000 comes later than this.
+  const double rows = std::max(8 * keys.distinct, 2048.0);
+  // Each thread has states for every group.
+  const double states = keys.distinct * static_cast<double>(machine.threads);
+  if (std::max(4 * rows, 4 * states) > static_cast<double>(keys.rows)) return std::nullopt;
+  return static_cast<std::size_t>(rows);
 }
 
 }  // namespace rabbet::planner

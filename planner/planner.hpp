@@ -32,4 +32,9 @@ Plan plan_table(const KeyStatistics& keys, bool members_only, const Hints& hints
 Plan plan_grouping(std::string operation, const KeyStatistics& keys, bool with_ids,
                    const Hints& hints, const Machine& machine);
 
+/// How many leading rows should have nearly all the keys, if looking the others up in their table
+/// is worth it. That needs no scan of the keys, and no list of every row's group.
+std::optional<std::size_t> telling_rows(const KeyStatistics& keys, const Hints& hints,
+                                        const Machine& machine);
+
 }  // namespace rabbet::planner

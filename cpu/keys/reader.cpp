@@ -275,7 +275,7 @@ void read_encoded(Domain own, const Run& run, Values& out, std::size_t to) {
   read_places(own, places, out, to);
 }
 
-void read_run(Domain own, const Run& run, Values& out, std::size_t to) {
+void read_run(Domain own, ReadLoop loop, const Run& run, Values& out, std::size_t to) {
   const Array& array = run.array;
   const Type& type = *array.type;
   if (!is_plain(type)) return read_encoded(own, run, out, to);
@@ -292,6 +292,9 @@ void read_run(Domain own, const Run& run, Values& out, std::size_t to) {
   } else if (own.kind == Domain::Kind::integer && type.width == 8 && run.count == out.size &&
              reinterpret_cast<std::uintptr_t>(array.buffers[1]) % 8 == 0) {
     out.words[0] = array.values<Word>().data() + run.first;
+  } else if (loop != nullptr) {
+    loop(static_cast<const char*>(array.buffers[1]) + (array.offset + run.first) * type.width,
+         run.count, out.word_storage[0] + to);
   } else {
     read_numbers(type, run, out, to);
   }
@@ -313,12 +316,22 @@ ColumnReader::ColumnReader(const Type& type, std::span<const Array> chunks,
   if (chunks.size() > 1) locator_.emplace(chunks);
 }
 
+ColumnReader::ColumnReader(const Column& column, const SimdTable& simd) : ColumnReader(column) {
+  const Type& type = *column.type;
+  const ValueLoops& loops = simd.values;
+  if (type.id == TypeId::float32) loop_ = loops.read_float32;
+  if (type.id == TypeId::float64) loop_ = loops.read_float64;
+  if (type.layout != Layout::fixed || own_.kind != Domain::Kind::integer) return;
+  if (type.width == 4 && !is_unsigned_integer(type)) loop_ = loops.read_int32;
+  if (type.width == 16) loop_ = loops.read_int128;
+}
+
 void ColumnReader::read(std::size_t first, std::size_t count, Values& out) const {
   start_block(out, count);
   for (std::size_t done = 0; done < count;) {
     const auto [chunk, row] = locate(first + done);
     const Run run{chunks_[chunk], row, std::min(count - done, chunks_[chunk].length - row)};
-    read_run(own_, run, out, done);
+    read_run(own_, loop_, run, out, done);
     done += run.count;
   }
   if (domain_ != own_) convert(out);

@@ -8,6 +8,7 @@
 
 #include "core/chunk_locator.hpp"
 #include "core/layout.hpp"
+#include "core/selection.hpp"
 #include "cpu/simd/table.hpp"
 #include "kernels/domain.hpp"
 #include "kernels/text.hpp"
@@ -44,12 +45,18 @@ class ColumnReader {
   explicit ColumnReader(const Array& array, std::optional<Domain> domain = {})
       : ColumnReader(*array.type, {&array, 1}, domain) {}
 
+  /// Reads the commonest plain numbers with an instruction set's loops.
+  ColumnReader(const Column& column, const SimdTable& simd);
+
   Domain domain() const { return domain_; }
 
   /// Consecutive rows, at most `block_rows`.
   void read(std::size_t first, std::size_t count, Values& out) const;
   /// Any rows, at most `block_rows`; `no_row` gives NULL.
   void read(std::span<const RowId> rows, Values& out) const;
+  void read(const Selection& rows, Values& out) const {
+    rows.is_run() ? read(rows.first, rows.size, out) : read({rows.rows.data(), rows.size}, out);
+  }
 
  private:
   ChunkLocator::Place locate(std::size_t row) const {
@@ -60,6 +67,7 @@ class ColumnReader {
   std::span<const Array> chunks_;
   std::optional<ChunkLocator> locator_;  ///< One chunk needs none.
   Domain own_, domain_;
+  ReadLoop loop_ = nullptr;
 };
 
 }  // namespace rabbet::cpu

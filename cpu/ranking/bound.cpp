@@ -1,62 +1,84 @@
 #include "cpu/ranking/bound.hpp"
 
+#include <algorithm>
+
 #include "cpu/keys/columns.hpp"
-#include "cpu/keys/compare.hpp"
 #include "cpu/parallel.hpp"
+#include "cpu/simd/dispatch.hpp"
 #include "kernels/comparison.hpp"
 
 namespace rabbet::cpu {
-
 namespace {
 
-/// For single words, which pass or fail by whether they lie in one interval.
-void mark_words(const Values& values, Comparison op, const Values& bounds,
-                std::uint8_t* __restrict marks) {
-  const std::uint8_t status = bounds.status_at(0);
-  const bool outside = holds(op, 1);
-  const bool lower_inside = holds(op, -1) != outside;
-  const bool equal_inside = holds(op, three_way(status == below, status == above)) != outside;
-  const auto bound = static_cast<std::uint64_t>(bounds.words[0][0]);
-  const std::uint64_t low = lower_inside ? static_cast<std::uint64_t>(least_word) : bound;
-  const std::uint64_t span = bound - low - (equal_inside ? 0 : 1);
-  const bool empty = !equal_inside && bound == low;
-  const Word* words = values.words[0];
+template <class SignOf>
+void mark_by_sign(const Values& values, Comparison op, std::uint8_t* __restrict marks,
+                  SignOf sign_of) {
+  std::uint8_t passed[block_rows];
   const std::size_t size = values.size;
-  std::uint8_t inside[block_rows];
-  for (std::size_t i = 0; i < size; ++i)
-    inside[i] = static_cast<std::uint64_t>(words[i]) - low <= span;
-  const std::uint8_t keep = empty ? 0 : 1, flip = outside ? 1 : 0;
-  static constexpr std::uint8_t no_nulls[block_rows] = {};
-  const std::uint8_t* nulls = values.status != nullptr ? values.status : no_nulls;
-  for (std::size_t i = 0; i < size; ++i) marks[i] |= ((inside[i] & keep) ^ flip) & ~nulls[i];
-}
-
-void mark_any(Domain domain, const Values& values, Comparison op, const Values& bounds,
-              std::uint8_t* __restrict marks) {
-  std::int8_t signs[block_rows];
-  compare(domain, bounds, values, signs);
-  const Comparison from_bound = mirrored(op);
-  for (std::size_t i = 0; i < values.size; ++i)
-    marks[i] |= signs[i] != only_b_null && holds(from_bound, signs[i]);
+  for (std::size_t i = 0; i < size; ++i) passed[i] = holds(op, sign_of(i)) ? 1 : 0;
+  if (const std::uint8_t* status = values.status) {
+    for (std::size_t i = 0; i < size; ++i) passed[i] &= ~status[i];
+  }
+  for (std::size_t i = 0; i < size; ++i) marks[i] |= passed[i];
 }
 
 }  // namespace
 
+Bound::Bound(const SimdTable& simd, const ColumnReader& reader, RowId row)
+    : simd_(simd), domain_(reader.domain()) {
+  Values values;
+  reader.read(row, 1, values);
+  status_ = values.status_at(0);
+  for (int w = 0; w < domain_.words; ++w) words_[w] = values.words[w][0];
+  if (domain_.kind == Domain::Kind::text) text_ = values.texts[0];
+}
+
+void Bound::mark(const Values& values, Comparison op, std::uint8_t* marks) const {
+  if (domain_.kind == Domain::Kind::text) {
+    return mark_by_sign(values, op, marks, [texts = values.texts, bound = text_](std::size_t i) {
+      return compare_text(texts[i], bound);
+    });
+  }
+  int first = 0;  // The words before this one are the bound's in every row.
+  for (; first + 1 < domain_.words; ++first) {
+    const WordRange range = simd_.range(values.words[first], values.status, values.size);
+    if (range.min < words_[first] || range.max > words_[first]) break;
+  }
+  if (first + 1 == domain_.words) return mark_by_last_word(values, op, marks);
+  mark_by_sign(values, op, marks, [&](std::size_t i) {
+    int w = first;
+    while (w < domain_.words && values.words[w][i] == words_[w]) ++w;
+    return w < domain_.words ? three_way(values.words[w][i], words_[w]) : sign_of_tie();
+  });
+}
+
+// The words that pass are one interval, which for `!=` wraps from the greatest to the least.
+void Bound::mark_by_last_word(const Values& values, Comparison op, std::uint8_t* marks) const {
+  const int last = domain_.words - 1;
+  const Int128 bound = words_[last];
+  const bool lower = holds(op, -1), higher = holds(op, 1);
+  const Int128 gap = holds(op, sign_of_tie()) ? 0 : 1;
+  const Int128 low = lower && !higher ? least_word : bound + gap;
+  const Int128 high = higher && !lower ? greatest_word
+                      : higher         ? bound + (Int128{1} << 64) - 1
+                                       : bound - gap;
+  if (low > high) return;
+  simd_.values.mark_within(values.words[last], values.status, values.size, static_cast<Word>(low),
+                           static_cast<std::uint64_t>(high - low), marks);
+}
+
 void mark_comparison(const Context& context, const Column& values, Comparison op,
                      const Array& bound, const Mask& out) {
-  if (bound.is_null(0)) return;
-  const ColumnReader reader(values);
+  const SimdTable& simd = simd_table(context);
+  const ColumnReader reader(values, simd);
   // It is the one bound that changes domain, not every value.
-  const ColumnReader bound_reader(bound, reader.domain());
-  static constexpr RowId first_row[block_rows] = {};
+  const Bound converted(simd, ColumnReader(bound, reader.domain()), 0);
+  if (converted.is_null()) return;
   parallel_ranges(context, out.size(), 4 * morsel_rows, [&](std::size_t start, std::size_t rows) {
-    Values bounds, block;
-    bounds.size = 0;
+    Values block;
     for_each_block(start, rows, [&](std::size_t first, std::size_t count) {
-      if (bounds.size != count) bound_reader.read({first_row, count}, bounds);
       reader.read(first, count, block);
-      if (reader.domain().words == 1) return mark_words(block, op, bounds, &out[first]);
-      mark_any(reader.domain(), block, op, bounds, &out[first]);
+      converted.mark(block, op, &out[first]);
     });
   });
 }

@@ -26,13 +26,17 @@ class SortDigits {
   Level after(Level level, std::uint64_t digit) const;
   bool ended(Level level) const { return level.column == keys_.readers.size(); }
 
+  const KeyColumns& keys() const { return keys_; }
+  bool descends(std::size_t column) const { return flips_[column] != 0; }
+
   /// At most `block_rows` rows, which tie on every earlier level.
   void read(Level level, std::size_t first, std::size_t count, std::uint64_t* out) const;
   void read(Level level, std::span<const RowId> rows, std::uint64_t* out) const;
 
- private:
+  /// The same for values that have been read.
   void convert(Level level, const Values& values, std::uint64_t* out) const;
 
+ private:
   KeyColumns keys_;
   std::vector<std::uint64_t> flips_;  ///< All ones for a descending column.
 };

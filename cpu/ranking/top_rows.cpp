@@ -1,23 +1,25 @@
 // A sample gives a pivot that few more rows than wanted come before. One scan keeps those, to be
 // sorted; if they are too few, the rows that tie with the pivot go through the same on their next
-// digit. Unlike a heap's, the time does not depend on the order of the input.
+// column. Unlike a heap's, the time does not depend on the order of the input.
 
 #include "cpu/ranking/top_rows.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <utility>
 
 #include "cpu/parallel.hpp"
+#include "cpu/ranking/bound.hpp"
 #include "cpu/ranking/radix_sort.hpp"
+#include "cpu/simd/dispatch.hpp"
+#include "kernels/comparison.hpp"
 #include "kernels/hash.hpp"
 
 namespace rabbet::cpu {
 namespace {
 
-using Level = SortDigits::Level;
-
-/// The rows of one level that come before a pivot, and those that tie with it. Both ascend.
+/// The rows that come before a pivot in one column, and those that tie with it. Both ascend.
 struct Split {
   Buffer<SortEntry> before;
   Buffer<RowId> tied;
@@ -45,90 +47,125 @@ Buffer<T> trimmed(const Context& context, const Buffer<T>& items, std::size_t si
   return copy;
 }
 
+/// Moves the values at some ascending positions to the front of their block.
+void compact(Domain domain, std::span<const RowId> positions, Values& values) {
+  const auto move = [&](const auto* from, auto* to) {
+    for (std::size_t i = 0; i < positions.size(); ++i) to[i] = from[positions[i]];
+    return to;
+  };
+  if (domain.kind == Domain::Kind::text) move(values.texts, values.texts);
+  for (int w = 0; w < domain.words; ++w)
+    values.words[w] = move(values.words[w], values.word_storage[w]);
+  if (values.status != nullptr) values.status = move(values.status, values.status_storage);
+  values.size = positions.size();
+}
+
 class Selector {
  public:
   Selector(const Context& context, const Table& keys, const std::vector<bool>& descending)
       : context_(context),
+        simd_(simd_table(context)),
         digits_(keys.rows(), columns_of(keys), descending),
         rows_(Selection::run(0, keys.rows())) {}
 
   void fill(Buffer<RowId> out) {
-    while (!out.empty() && !digits_.ended(level_)) {
-      std::uint64_t pivot = choose_pivot(out.size());
-      Split found = split(pivot);
-      if (found.before.size() + found.tied.size() < out.size())
-        found = split(pivot = SortDigits::last_digit);
+    for (; !out.empty() && !digits_.ended({column_}); ++column_) {
+      const ColumnReader reader(digits_.keys().columns[column_], simd_);
+      // After the last column, ties stay in their order.
+      const std::size_t most_tied = digits_.ended({column_ + 1}) ? out.size() : rows_.size;
+      Split found = split({reader, choose_pivot(reader, out.size()), most_tied});
+      if (found.before.size() + found.tied.size() < out.size()) found = split({reader});
       const std::size_t settled = std::min(out.size(), found.before.size());
-      radix_sort(context_, digits_, level_, found.before, settled);
+      radix_sort(context_, digits_, {column_}, found.before, settled);
       parallel_ranges(context_, settled, morsel_rows, [&](std::size_t first, std::size_t count) {
         for (std::size_t i = first; i < first + count; ++i) out[i] = found.before[i].row;
       });
       out = out.slice(settled, out.size() - settled);
       if (found.tied.size() < rows_.size) rows_ = Selection::sorted(found.tied);
-      level_ = digits_.after(level_, pivot);
     }
     for (std::size_t i = 0; i < out.size(); ++i) out[i] = rows_[i];
   }
 
  private:
-  std::uint64_t choose_pivot(std::size_t wanted) const {
+  struct Scan {
+    const ColumnReader& reader;
+    std::optional<Bound> pivot = {};  ///< Without one, every row comes before.
+    std::size_t most_tied = 0;        ///< That a morsel need keep.
+  };
+
+  std::optional<Bound> choose_pivot(const ColumnReader& reader, std::size_t wanted) const {
     const auto rows = static_cast<double>(rows_.size);
-    const auto size = static_cast<std::size_t>(2 * std::sqrt(rows));
+    const auto size = static_cast<std::size_t>(std::sqrt(rows));
     // So far beyond the expected rank that the pivot is almost never too low.
     const double expected = static_cast<double>(wanted * size) / rows;
     const auto rank = static_cast<std::size_t>(expected + 4 * std::sqrt(expected) + 4);
-    if (rank >= size) return SortDigits::last_digit;
-    const auto sample = context_.allocate<std::uint64_t>(size);
+    if (rank >= size) return std::nullopt;
+    const auto sample = context_.allocate<SortEntry>(size);
     for_each_block(0, size, [&](std::size_t first, std::size_t count) {
       RowId picked[block_rows];
+      std::uint64_t digits[block_rows];
       for (std::size_t i = 0; i < count; ++i)
         picked[i] = rows_[scale_hash<std::uint64_t>(mix(first + i + 1), rows_.size)];
-      digits_.read(level_, {picked, count}, &sample[first]);
+      digits_.read({column_}, {picked, count}, digits);
+      for (std::size_t i = 0; i < count; ++i) sample[first + i] = {digits[i], picked[i]};
     });
-    std::nth_element(sample.begin(), &sample[rank], sample.end());
-    return sample[rank];
+    radix_sort(context_, digits_, {column_}, sample, rank + 1);
+    return Bound(simd_, reader, sample[rank].row);
   }
 
-  Split split(std::uint64_t pivot) const {
+  Split split(const Scan& scan) const {
     std::vector<Split> parts(ceil_div(rows_.size, morsel_rows));
     parallel_ranges(context_, rows_.size, morsel_rows, [&](std::size_t first, std::size_t count) {
-      parts[first / morsel_rows] = split(rows_.slice(first, count), pivot);
+      parts[first / morsel_rows] = split(scan, rows_.slice(first, count));
     });
     return {concatenate(context_, parts, &Split::before),
             concatenate(context_, parts, &Split::tied)};
   }
 
-  Split split(const Selection& rows, std::uint64_t pivot) const {
+  /// Marks the values that come before the pivot, and `with_ties` those that tie with it.
+  void mark(const Scan& scan, const Values& values, bool with_ties, std::uint8_t* marks) const {
+    using enum Comparison;
+    const bool valued = scan.pivot && !scan.pivot->is_null();
+    std::fill_n(marks, values.size, valued ? 0 : 1);
+    if (valued) {
+      const Comparison op = with_ties ? le : lt;
+      scan.pivot->mark(values, digits_.descends(column_) ? mirrored(op) : op, marks);
+    } else if (scan.pivot && !with_ties) {
+      for (std::size_t i = 0; i < values.size; ++i) marks[i] -= values.status_at(i);
+    }
+  }
+
+  Split split(const Scan& scan, const Selection& rows) const {
     const Split room{context_.allocate<SortEntry>(rows.size), context_.allocate<RowId>(rows.size)};
     std::size_t before = 0, tied = 0;
+    Values values;
     for_each_block(0, rows.size, [&](std::size_t first, std::size_t count) {
+      scan.reader.read(rows.slice(first, count), values);
+      std::uint8_t marks[block_rows];
+      mark(scan, values, tied < scan.most_tied, marks);
+      RowId kept[block_rows + position_slack];
+      const std::size_t size = simd_.select_mask(marks, count, true, 0, kept);
+      if (size == 0) return;
+      if (size < count) compact(scan.reader.domain(), {kept, size}, values);
+      mark(scan, values, false, marks);
       std::uint64_t digits[block_rows];
-      if (rows.is_run()) {
-        digits_.read(level_, rows.first + first, count, digits);
-      } else {
-        digits_.read(level_, {&rows.rows[first], count}, digits);
-      }
-      std::uint16_t kept[block_rows];
-      std::size_t size = 0;
-      for (std::size_t i = 0; i < count; ++i) {
-        kept[size] = static_cast<std::uint16_t>(i);
-        size += digits[i] <= pivot ? 1 : 0;
-      }
+      digits_.convert({column_}, values, digits);
       for (std::size_t i = 0; i < size; ++i) {
-        const SortEntry entry{digits[kept[i]], rows[first + kept[i]]};
+        const SortEntry entry{digits[i], rows[first + kept[i]]};
         room.before[before] = entry;
         room.tied[tied] = entry.row;
-        before += entry.digit < pivot ? 1 : 0;
-        tied += entry.digit == pivot ? 1 : 0;
+        before += marks[i];
+        tied += marks[i] ^ 1U;
       }
     });
     return {trimmed(context_, room.before, before), trimmed(context_, room.tied, tied)};
   }
 
   const Context& context_;
+  const SimdTable& simd_;
   const SortDigits digits_;
-  Selection rows_;  ///< Those still in the running; they tie on every earlier level.
-  Level level_;
+  Selection rows_;  ///< Those still in the running; they tie on every earlier column.
+  std::size_t column_ = 0;
 };
 
 }  // namespace

@@ -18,6 +18,7 @@
 #include "cpu/simd/search_loops.hpp"
 #include "cpu/simd/select_loops.hpp"
 #include "cpu/simd/table.hpp"
+#include "cpu/simd/value_loops.hpp"
 
 namespace rabbet::cpu {
 namespace {
@@ -108,6 +109,7 @@ constexpr SimdTable make_table() {
       .narrow = HashKernels<Arch, 1>::loops(),
       .wide = HashKernels<Arch, 2>::loops(),
       .search = SearchKernels<Arch>::loops(),
+      .values = value_loops<Arch>(),
       .find_in_array = find_in_array,
       .find_in_bitmap = find_in_bitmap,
       .add_to_bitmap = add_to_bitmap,

@@ -77,11 +77,29 @@ struct SearchLoops {
   Steps (*steps)(const Word* earlier, const Word* later, std::size_t size, std::uint8_t* changed);
 };
 
+/// Turns plain values into their domain's words. A second word goes `block_rows` after its first.
+using ReadLoop = void (*)(const void* values, std::size_t size, Word* out);
+
+/// For at most `block_rows` values. `status` may be null, and has only `exact` and `null_value`.
+struct ValueLoops {
+  ReadLoop read_int32, read_float32, read_float64, read_int128;
+  /// Turns the words of floats into the bits of doubles, which `sum_reals` takes.
+  void (*restore_reals)(Word* words, std::size_t size);
+  Int128 (*sum_words)(const Word* words, const std::uint8_t* status, std::size_t size);
+  double (*sum_reals)(const Word* bits, const std::uint8_t* status, std::size_t size);
+  std::size_t (*count_nulls)(const std::uint8_t* status, std::size_t size);
+  std::size_t (*select_word)(const Word* words, std::size_t size, Word wanted, RowId* positions);
+  /// Sets the marks of the words from `low` to `low` + `span`, which may wrap.
+  void (*mark_within)(const Word* words, const std::uint8_t* status, std::size_t size, Word low,
+                      std::uint64_t span, std::uint8_t* marks);
+};
+
 /// The inner loops, as compiled for one instruction set. A list of positions needs
 /// `position_slack`; each function that writes one adds `base` and returns its length.
 struct SimdTable {
   HashLoops narrow, wide;
   SearchLoops search;
+  ValueLoops values;
   void (*find_in_array)(ArrayView table, bool distant, Codes codes, RowId* ids);
   /// Every member's id is 0.
   void (*find_in_bitmap)(BitmapView table, bool distant, Codes codes, RowId* ids);

@@ -41,7 +41,7 @@ class SharedMap final : public KeyMap {
     context.threads = 1;
     Table table{.batches = {keys}};
     for (const Array& column : keys.columns) table.schema.fields.push_back({{}, column.type});
-    const auto [firsts, groups] =
+    const auto [firsts, groups, find] =
         make_key_set(table, true)
             ->group(context, {.content = TableContent::marks, .expected_keys = keys.rows / 8});
     if (groups.empty()) return map_->find(context, keys, ids);

@@ -1,5 +1,6 @@
 #include "cpu/tables/key_set.hpp"
 
+#include <functional>
 #include <optional>
 #include <utility>
 
@@ -57,9 +58,14 @@ class ColumnKeySet final : public KeySet {
     if (spec.strategy == Strategy::merge) {
       return {select_bits(context, runs(context).value().starts, keys_->rows)};
     }
-    const Numbering numbering = number(context, spec).numbering;
-    return {select_bits(context, numbering.firsts, keys_->rows),
-            spec.content == TableContent::keys ? Buffer<RowId>() : numbering.ids};
+    auto [map, numbering] = number(context, spec);
+    Grouping groups{select_bits(context, numbering.firsts, keys_->rows),
+                    spec.content == TableContent::keys ? Buffer<RowId>() : numbering.ids};
+    if (spec.content == TableContent::rows) {
+      groups.find = std::bind_front(
+          &KeyMap::find, std::shared_ptr<const KeyMap>(interned(context).adapt(std::move(map))));
+    }
+    return groups;
   }
 
   std::shared_ptr<KeyIndex> index(const Context& context, const TableSpec& spec) override {

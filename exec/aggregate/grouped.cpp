@@ -3,7 +3,6 @@
 #include <optional>
 #include <utility>
 
-#include "core/text.hpp"
 #include "exec/batches.hpp"
 #include "exec/distinct.hpp"
 #include "exec/ordering.hpp"
@@ -11,29 +10,51 @@
 namespace rabbet {
 
 GroupedTable::GroupedTable(const Engine& engine, const AggregateSpec& spec, const Table& table,
-                           bool partials, const std::vector<std::size_t>& keys, const Hints& hints)
+                           bool partials, const std::vector<std::size_t>& keys, GroupOutput output,
+                           const Hints& hints)
     : engine_(engine),
       spec_(spec),
       table_(table),
       partials_(partials),
+      output_(output),
       keys_(table.select(keys)),
-      groups_(find_groups(engine, "aggregate", keys_, hints)) {}
+      groups_((counts_distinct() ? find_groups : find_leading_groups)(engine, "aggregate", keys_,
+                                                                      hints)) {}
 
-std::vector<Column> GroupedTable::keys() const {
-  std::vector<Column> columns;
-  if (keys_.schema.fields.empty()) return columns;
-  const Table firsts = take_rows(engine_, keys_, groups_.grouping.first_rows);
-  for (std::size_t c = 0; c < firsts.schema.fields.size(); ++c) columns.push_back(firsts.column(c));
+GroupedTable::Columns GroupedTable::reduce() const {
+  std::vector<Fold> folds;
+  for (std::size_t i = 0; i < spec_.aggregates.size(); ++i) folds.push_back(fold(i));
+  const FoldedGroups folded = fold_groups(engine_, keys_, groups_.grouping, folds);
+  Columns columns{folded.first_rows.size};
+  if (const std::size_t count = keys_.schema.fields.size(); count > 0) {
+    const Table firsts = take_rows(engine_, keys_, folded.first_rows);
+    for (std::size_t c = 0; c < count; ++c) columns.keys.push_back(firsts.column(c));
+  }
+  for (std::size_t i = 0; i < folds.size(); ++i) {
+    const auto& [values, rows] = folded.answers[i];
+    if (values.type) {
+      columns.aggregates.emplace_back(values);
+    } else {
+      // Gathering the winning rows keeps any type as it is.
+      const std::size_t position[] = {source(i)};
+      columns.aggregates.push_back(take_rows(engine_, table_.select(position), rows).column(0));
+    }
+  }
   return columns;
 }
 
-Column GroupedTable::aggregate(std::size_t index, GroupOutput output) const {
+bool GroupedTable::counts_distinct() const {
+  return !spec_.distinct_columns.empty() && output_ != GroupOutput::unsettled;
+}
+
+Fold GroupedTable::fold(std::size_t index) const {
+  const auto ordered = [&] { return in_own_order(engine_, table_.column(source(index))); };
   switch (spec_.aggregates[index].function) {
     case AggregateFunction::sum:
-    case AggregateFunction::avg: return sum(index, output);
-    case AggregateFunction::min:
-    case AggregateFunction::max: return extreme(index);
-    default: return count(index, output);
+    case AggregateFunction::avg: return sum(index);
+    case AggregateFunction::min: return {Fold::Kind::least, ordered()};
+    case AggregateFunction::max: return {Fold::Kind::greatest, ordered()};
+    default: return count(index);
   }
 }
 
@@ -45,7 +66,7 @@ std::size_t GroupedTable::source(std::size_t index) const {
 Mask GroupedTable::repeats(const Column& values) const {
   const auto& [ops, context] = engine_;
   const Mask nulls = ops.nulls(context, values);
-  if (size() == values.rows()) return nulls;
+  if (groups_.grouping.first_rows.size == values.rows()) return nulls;
   // A group's id stands for its keys, and is cheaper to compare.
   std::vector<std::pair<std::string, Column>> pairs;
   if (groups_.grouping.ids.empty()) {
@@ -62,12 +83,12 @@ Mask GroupedTable::repeats(const Column& values) const {
   return repeated;
 }
 
-Column GroupedTable::count(std::size_t index, GroupOutput output) const {
+Fold GroupedTable::count(std::size_t index) const {
   const auto& [ops, context] = engine_;
   const BoundAggregate& bound = spec_.aggregates[index];
   const bool distinct = bound.function == AggregateFunction::count_distinct;
   Mask skipped;
-  if (distinct && output != GroupOutput::unsettled) {
+  if (distinct && counts_distinct()) {
     skipped =
         repeats(table_.column(partials_ ? spec_.keys.size() + bound.distinct : source(index)));
   } else if (distinct || partials_) {
@@ -76,36 +97,20 @@ Column GroupedTable::count(std::size_t index, GroupOutput output) const {
     skipped = ops.nulls(context, table_.column(source(index)));
   }
   const auto carried = partials_ ? std::optional(table_.column(source(index))) : std::nullopt;
-  return ops.count_groups(context, groups_.grouping, table_.rows(), skipped, carried);
+  return {Fold::Kind::count, carried, skipped};
 }
 
-Column GroupedTable::sum(std::size_t index, GroupOutput output) const {
+Fold GroupedTable::sum(std::size_t index) const {
   const BoundAggregate& bound = spec_.aggregates[index];
   const Field& terms = spec_.input.fields[bound.column.value()];
   SumSpec sum{terms.type, partials_, SumSpec::Output::state,
-              spec_.partial.fields[spec_.identity_columns() + index].type};
-  if (output == GroupOutput::result) {
+              spec_.partial.fields[spec_.identity_columns() + index].type, terms.name};
+  if (output_ == GroupOutput::result) {
     const bool average = bound.function == AggregateFunction::avg;
     sum.output = average ? SumSpec::Output::average : SumSpec::Output::total;
     sum.type = spec_.result.fields[spec_.keys.size() + index].type;
   }
-  try {
-    return engine_.ops.sum_groups(engine_.context, groups_.grouping, table_.column(source(index)),
-                                  sum);
-  } catch (const OverflowError&) {
-    throw OverflowError("the sum of column " + quote(terms.name) + " does not fit " +
-                        to_string(*sum.type) + "; cast it to a wider decimal or to a float");
-  }
-}
-
-// Gathering the winning rows keeps any type as it is.
-Column GroupedTable::extreme(std::size_t index) const {
-  const std::size_t position[] = {source(index)};
-  const Table values = table_.select(position);
-  const bool greatest = spec_.aggregates[index].function == AggregateFunction::max;
-  const Selection rows = engine_.ops.extreme_rows(
-      engine_.context, groups_.grouping, in_own_order(engine_, values.column(0)), greatest);
-  return take_rows(engine_, values, rows).column(0);
+  return {Fold::Kind::sum, table_.column(source(index)), {}, std::move(sum)};
 }
 
 }  // namespace rabbet

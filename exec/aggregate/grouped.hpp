@@ -19,21 +19,23 @@ enum class GroupOutput : std::uint8_t {
 class GroupedTable {
  public:
   GroupedTable(const Engine& engine, const AggregateSpec& spec, const Table& table, bool partials,
-               const std::vector<std::size_t>& keys, const Hints& hints);
+               const std::vector<std::size_t>& keys, GroupOutput output, const Hints& hints);
 
-  std::size_t size() const { return groups_.grouping.first_rows.size; }
   const Plan& plan() const { return groups_.plan; }
 
-  /// The key columns, with a row for each group.
-  std::vector<Column> keys() const;
-  /// One of the spec's aggregates, with a row for each group.
-  Column aggregate(std::size_t index, GroupOutput output) const;
+  /// Columns with a row for each group.
+  struct Columns {
+    std::size_t rows;
+    std::vector<Column> keys = {}, aggregates = {};
+  };
+  Columns reduce() const;
 
  private:
+  bool counts_distinct() const;
   Mask repeats(const Column& values) const;
-  Column count(std::size_t index, GroupOutput output) const;
-  Column sum(std::size_t index, GroupOutput output) const;
-  Column extreme(std::size_t index) const;
+  Fold fold(std::size_t index) const;
+  Fold count(std::size_t index) const;
+  Fold sum(std::size_t index) const;
   /// The column that an aggregate reads: its input, or its states.
   std::size_t source(std::size_t index) const;
 
@@ -41,6 +43,7 @@ class GroupedTable {
   const AggregateSpec& spec_;
   const Table& table_;
   bool partials_;
+  GroupOutput output_;
   Table keys_;
   Groups groups_;
 };

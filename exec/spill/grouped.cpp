@@ -1,6 +1,7 @@
 #include "exec/spill/grouped.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <optional>
 #include <utility>
 
@@ -96,6 +97,18 @@ class Distinct final : public Grouped {
     reduction_.finish = [numbers, step = reduction_.combine](const Table& table, bool) {
       return step(table).select(std::vector{numbers, numbers});
     };
+  }
+
+  /// In place of `rows`, if made without values. Marks need no sorting.
+  void mark_rows(const Mask& mask) {
+    Generator<Reduced> all = parts();
+    while (const auto part = all.next()) {
+      const std::vector<Batch>& batches = part->table.batches;
+      room_.ops().for_each(room_.context(), batches.size(), [&](std::size_t i) {
+        room_.ops().mark(room_.context(),
+                         room_.ops().rows_from(room_.context(), batches[i].columns[0], 0), mask);
+      });
+    }
   }
 
  private:
@@ -327,13 +340,24 @@ Result bounded_distinct(Call& call, const Table& table, const std::vector<std::s
   Distinct distinct(room, "distinct", Feed(room, table, keys), first_columns(keys.size()), hints,
                     false);
   const Engine& engine = room.for_result();
-  const TableGather gather(engine, table);
   Table firsts{table.schema};
-  Generator<Batch> batches = distinct.rows(max_rows);
-  while (const auto batch = batches.next()) {
-    for (Batch& rows : gather.take(engine.ops.rows_from(engine.context, batch->columns[0], 0))) {
-      firsts.batches.push_back(std::move(rows));
+  const auto keep = [&](std::vector<Batch> batches) {
+    std::ranges::move(batches, std::back_inserter(firsts.batches));
+  };
+  if (const std::size_t rows = table.rows(); rows <= std::min(room.limit() / 4, max_rows)) {
+    const Mask mask = room.ops().filled_mask(room.context(), rows);
+    distinct.mark_rows(mask);
+    const std::size_t step = room.limit() / 16;  // Its list of rows is as large as the mask can be.
+    for (std::size_t first = 0; first < rows; first += step) {
+      const std::size_t count = std::min(step, rows - first);
+      const Selection kept = room.ops().select(room.context(), mask.slice(first, count), true);
+      keep(take_rows(engine, table.slice(first, count), kept).batches);
     }
+  } else {
+    const TableGather gather(engine, table);
+    Generator<Batch> batches = distinct.rows(max_rows);
+    while (const auto batch = batches.next())
+      keep(gather.take(engine.ops.rows_from(engine.context, batch->columns[0], 0)));
   }
   return call.finish({std::move(firsts), distinct.plan()});
 }

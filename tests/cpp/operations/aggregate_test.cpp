@@ -116,7 +116,7 @@ TEST_P(Aggregation, OfEveryValueType) {
   }
 }
 
-// Threads reduce privately, by owner and by runs, the last with runs that cross their morsels.
+// Threads reduce privately, with and without ids, by owner, and by runs that cross their morsels.
 TEST_P(Aggregation, OfLargeInputs) {
   constexpr std::size_t rows = 140'000;
   const Column values = int64s(draw({rows, 1000, dense, 0.2}, random));
@@ -128,10 +128,57 @@ TEST_P(Aggregation, OfLargeInputs) {
     EXPECT_TRUE(rows_of(aggregate(table, {"k"}, what, options)) == expected);
   };
   check([&](std::size_t) { return sparse(random() % 300); });
-  check([&](std::size_t) { return sparse(random() % rows); });
+  check([&](std::size_t) { return sparse(random() % 20'000); });
+  check([&](std::size_t) { return sparse(random() % (2 * rows)); });
   check([](std::size_t row) { return dense(row < 10 || row > 135'000 ? row / 3 : 10); });
   check([](std::size_t row) { return dense(row / 100); });
   check([](std::size_t row) { return sparse(row); });
+}
+
+// The leading rows' groups serve the others, among which a few keys are new: NULL, and some outside
+// the leading range, with sums that outgrow a word on the way.
+TEST_P(Aggregation, OfKeysThatFirstAppearLate) {
+  constexpr std::size_t rows = 70'000;
+  const auto keys = [&](const Spelling& spelling, std::size_t late_in) {
+    return spell(rows, [&](std::size_t row) {
+      if (row < 9000 || random() % late_in != 0) return spelling(10 + random() % 7);
+      return random() % 9 == 0 ? null : spelling(random() % 40);
+    });
+  };
+  const auto check = [&](const Column& key, const char* format, const Values& pool) {
+    SCOPED_TRACE(to_string(*key.type) + " and " + format);
+    const Table table = keyed(key, make_chunks(format, draw_from(pool, rows, random), random));
+    const Aggregates what =
+        format[0] == 'u' ? of_v({count, min, max}) : of_v({count, sum, min, max});
+    const Rows expected = reference_aggregate(table, {"k"}, what);
+    for_each_machine(rows, [&](const RunOptions& options) {
+      EXPECT_TRUE(rows_of(aggregate(table, {"k"}, what, options)) == expected);
+      EXPECT_EQ(aggregate(table, {"k"}, {}, options).rows(), expected.size());
+    });
+  };
+  const Value huge(Int128{1} << 70);
+  check(make_chunks("i", keys(dense, 50), random), "l", {-5, 0, 9, 1 << 30, null});
+  check(make_chunks("l", keys(sparse, 5000), random), "g", {0.5, -3.0, 8.0, null});
+  check(make_chunks("s/u", keys(short_text, 50), random), "d:38,0", {huge, -1, 3});
+  check(make_chunks("u", keys(any_text, 50), random), "u", spell(3000, prefix_text));
+  check(make_chunks("l", keys(dense, 1), random), "f", {0.25, -1.0});
+}
+
+TEST_P(Aggregation, OfLongRunsOfEveryNumber) {
+  constexpr std::size_t rows = 5000;
+  const Column keys = int64s(spell(rows, [](std::size_t row) { return row / 700; }));
+  const auto check = [&](const char* format, const Values& pool) {
+    SCOPED_TRACE(format);
+    const Table table = keyed(keys, make_chunks(format, draw_from(pool, rows, random), random));
+    for (const Names& by : {Names{"k"}, Names{}}) expect(table, by, of_v({count, sum, min, max}));
+  };
+  check("i", {INT32_MIN, INT32_MAX, -1, 7});
+  check("l", {-(std::int64_t{1} << 50), std::int64_t{1} << 50, -1, null});
+  check("L", {0, std::uint64_t{1} << 50, null});
+  check("f", {-0.0, 1.5, -8.0, null});
+  check("g", {0.25, -1024.0, 3.0});
+  check("d:38,0", {INT64_MAX, INT64_MIN, -1, null});
+  check("d:38,0", {Value(Int128{1} << 63), -5, null});
 }
 
 TEST_P(Aggregation, EachChunkHasItsOwnDictionary) {

@@ -80,6 +80,10 @@ TEST_P(Ranking, TopOfLargeInputs) {
   expect_top(key_table({column([&](std::size_t) { return random() % 50 == 0 ? 1 : 0; }),
                         column([&](std::size_t) { return random() >> (1 + random() % 60); })}),
              {10, 70'000, rows});
+  expect_top(key_table({make_chunks("u", draw({20'000, 5000, prefix_text, 0.1}, random), random)}),
+             {10, 3000, 19'000});
+  expect_top(key_table({make_chunks("f", draw_from({0.5, -2.0, null}, rows, random), random)}),
+             {10, 50'000, 100'000});
 }
 
 TEST(TopK, TextsMayTieForMegabytes) {
@@ -95,6 +99,7 @@ TEST_P(Ranking, QuantifiedComparisonsOfMixedTypes) {
       {"c", {-128, 0, 1, 127, null}},
       {"l", {INT64_MIN, -1, 1, INT64_MAX - 1, INT64_MAX, null}},
       {"L", {0, 1, INT64_MAX, UINT64_MAX}},
+      {"i", {INT32_MIN, -1, 1, INT32_MAX, null}},
       {"g", reals},
       {"n", {null}}};
   for (const auto& [left, values] : numbers) {
@@ -104,6 +109,12 @@ TEST_P(Ranking, QuantifiedComparisonsOfMixedTypes) {
         expect_quantified(make_array(left, values),
                           make_array(right, draw_from(pool, size, random)));
     }
+  }
+  const Values small = {-7, 0, 5, INT64_MAX, INT64_MIN, null};
+  const Values wide = {Value(Int128{1} << 63), Value(-(Int128{1} << 90)), 5};
+  for (const Values& values : {small, wide}) {
+    for (const Value& candidate : {small[0], small[2], small[3], wide[0], wide[1]})
+      expect_quantified(make_array("d:38,0", values), make_array("d:38,0", {candidate}));
   }
   expect_quantified(make_chunks("s/u", draw({1100, 30, any_text, 0.1}, random), random),
                     make_chunks("vu", draw({4, 30, any_text}, random), random));
