@@ -75,12 +75,16 @@ KeyCounts count_keys(const Context& context, std::span<const std::uint64_t> hash
   const auto seen = [&](int times) {
     return static_cast<double>(reached[times - 1] - reached[times]);
   };
-  const double unseen = seen(1) == 0
-                            ? 0
-                            : std::max(unseen_if_even(seen(1), seen(2), sampled_share),
-                                       unseen_if_skewed(seen(1), seen(2), seen(3), sampled_share));
-  return {static_cast<double>(reached[0]) + unseen,
-          1 - (seen(1) + 2 * seen(2)) / static_cast<double>(hashes.size())};
+  const double common_share = 1 - (seen(1) + 2 * seen(2)) / static_cast<double>(hashes.size());
+  double unseen = seen(1) == 0
+                      ? 0
+                      : std::max(unseen_if_even(seen(1), seen(2), sampled_share),
+                                 unseen_if_skewed(seen(1), seen(2), seen(3), sampled_share));
+  // Beside a few common keys, those seen once may as well be unique. A table that has to grow costs
+  // more than one that is too large, so the estimate leans that way.
+  if (common_share > 0.05 && seen(1) > 4 * seen(2))
+    unseen = std::max(unseen, std::cbrt(unseen * unseen * seen(1) * (1 / sampled_share - 1)));
+  return {static_cast<double>(reached[0]) + unseen, common_share};
 }
 
 std::uint64_t count_equal_pairs(const Context& context, std::span<const std::uint64_t> a,

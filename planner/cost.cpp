@@ -95,8 +95,9 @@ Cost CostModel::build(Strategy strategy, const KeyStatistics& keys, bool members
       step(bytes * rate::clear_byte, bytes / 16, bytes) +
       step(rows * (encode(keys) + (direct || is_packed(keys) ? scan(keys) : 0)), rows / 4);
   if (direct && members_only) {
+    const double cold = keys.clustered ? 0 : cold_share(keys);
     const double reach =
-        keys.clustered ? 0 : rate::bitmap_access * cold_share(keys) * access(bytes);
+        cold * rate::bitmap_access * access(bytes) + (1 - cold) * rate::bitmap_wait;
     // Threads fill copies of their own, and only while those are smaller than the keys.
     return fixed +
            step(rows * (rate::bitmap_insert + reach), bytes > 4 * rows ? 0 : rows / 4, bytes);
@@ -110,10 +111,12 @@ Cost CostModel::build(Strategy strategy, const KeyStatistics& keys, bool members
                         (keys.code_words - 1) * rate::wide_insert +
                         rate::insert_access * access(bytes);
   const double repeats = std::max(inserted - keys.distinct, 0.0);
-  const Cost cost = fixed +
-                    step(inserted * insert + repeats * rate::insert_repeat, inserted,
-                         inserted * (8 * keys.code_words + 4)) +
-                    step((rows - inserted) * find(strategy, keys, keys, bytes, false), rows);
+  const Cost cost =
+      fixed +
+      step(inserted * insert + repeats * rate::insert_repeat, inserted,
+           inserted * (8 * keys.code_words + 4)) +
+      step((rows - inserted) * (find(strategy, keys, keys, bytes, false) + rate::find_repeat),
+           rows);
   if (members_only) return cost;
   const double reach = direct && keys.clustered ? 0 : rate::renumber_access * access(bytes);
   return cost + step(inserted * (rate::renumber + reach), inserted, rows * 4) * repeat_chance(keys);

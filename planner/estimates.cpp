@@ -16,7 +16,7 @@ std::size_t sample_size(std::uint64_t rows, std::uint64_t other_rows) {
 }
 
 // Until the samples say otherwise, the side with fewer keys has only shared ones. That guess weighs
-// as much as half a meeting of sampled rows.
+// as much as half a meeting of sampled rows, and less the more of them there are.
 Matching estimate_matching(const JoinShape& shape) {
   const auto& [left, right] = shape.sides;
   const Sides<double> per_key{rows_per_key(left), rows_per_key(right)};
@@ -25,7 +25,8 @@ Matching estimate_matching(const JoinShape& shape) {
   double pairs = std::min(keyed.left * per_key.right, keyed.right * per_key.left);
   if (shape.overlap && pairs > 0) {
     const double chance = shape.overlap->compared / (rows_of(left) * rows_of(right));
-    pairs = std::min((shape.overlap->equal + 0.5) / (chance + 0.5 / pairs),
+    const double weight = 0.5 / (1 + std::pow(shape.overlap->equal / 3, 3));
+    pairs = std::min((shape.overlap->equal + weight) / (chance + weight / pairs),
                      std::max(keyed.left * per_key.right, keyed.right * per_key.left));
   }
   return {

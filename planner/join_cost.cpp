@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/table_size.hpp"
 #include "planner/choice.hpp"
 #include "planner/cost.hpp"
 #include "planner/estimates.hpp"
@@ -47,12 +48,15 @@ class JoinPricer {
  private:
   double hit_rate() const { return hits_ / std::max(rows_of(probe_), 1.0); }
 
-  /// Marking stops once every key is marked, which takes about log(keys) partners of each.
+  /// Marking stops once every key is marked, which takes about log(keys) partners of each. The
+  /// samples only hint at whether that will happen. A geometric mean of the two outcomes keeps a
+  /// wrong guess within a small multiple of the best plan, either way.
   double probed_share() const {
     const bool marks = is_existence(shape_.kind) && side_ == Side::left && !shape_.has_conditions;
-    if (!marks || probe_.clustered || matching_.rows.left <= 0.9 * rows_of(build_)) return 1;
+    if (!marks || probe_.clustered || matching_.pairs <= 0) return 1;
     const double needed = (std::log(build_.distinct + 1) + 1) * rows_of(build_) / matching_.pairs;
-    return 1 - rate::every_key_marked * (1 - std::min(needed, 1.0));
+    const double chance = rate::every_key_marked * matching_.rows.left / rows_of(build_);
+    return std::pow(std::min(needed, 1.0), chance);
   }
 
   Cost while_probing(double nanoseconds, double bytes = 0) const {
@@ -97,8 +101,8 @@ class JoinPricer {
 
   /// Turning the ids of hits into pairs, where build keys repeat.
   Cost expand(double probe_rows) const {
-    const double surprises = std::min(hits_, probe_rows - hits_) * (1 - probe_.repeat_share);
-    return while_probing(probe_rows * rate::stretch + surprises * rate::stretch_miss +
+    const bool spliced = hits_ * rows_per_rare_repeat < probe_rows;
+    return while_probing((spliced ? probe_rows * rate::splice : probe_rows * rate::stretch) +
                          hits_ * rate::stretch_access * reach(rows_of(build_) * 8) +
                          matching_.pairs * rate::expand) *
            repeat_chance(build_);

@@ -8,8 +8,8 @@ namespace rabbet::planner::rate {
 // One of many reads in flight, by where its data lies.
 inline constexpr double near_access = 0.55;
 inline constexpr double shared_access = 0.54;
-inline constexpr double memory_access = 3.2;
-inline constexpr double shared_cache_share = 0.47;  ///< That a table keeps, as inputs stream by.
+inline constexpr double memory_access = 2.4;
+inline constexpr double shared_cache_share = 0.7;  ///< That a table keeps, as inputs stream by.
 
 // Threads.
 inline constexpr double rows_per_thread = 14000;  ///< Below this, another costs what it gains.
@@ -34,9 +34,9 @@ inline constexpr double confirm = 12;
 inline constexpr double merge_find = 2.1;
 inline constexpr double merge_halving = 0.56;
 inline constexpr double merge_confirm = 10;
-inline constexpr double bloom_test = 1;
+inline constexpr double bloom_test = 0.8;
 inline constexpr double bloom_pass = 1;
-inline constexpr double bloom_add = 5;
+inline constexpr double bloom_add = 2;
 inline constexpr double tree_level = 1;
 
 // Building.
@@ -46,9 +46,12 @@ inline constexpr double array_insert = 3.3;
 inline constexpr double wide_insert = 1.6;
 inline constexpr double insert_access = 0.2;  ///< As a multiple of a probe's.
 inline constexpr double insert_repeat = 1.6;
+inline constexpr double find_repeat = 0.4;  ///< Beyond a probe's, for a row that is not inserted.
 inline constexpr double inserts_per_key = 2.2;  ///< Where keys repeat.
 inline constexpr double bitmap_insert = 0.24;
 inline constexpr double bitmap_access = 0.43;  ///< As a multiple of a probe's.
+inline constexpr double bitmap_wait =
+    0.5;  ///< For the last write, where that was to the same word.
 inline constexpr double renumber = 3.7;
 inline constexpr double renumber_access = 1.6;
 inline constexpr double group_row = 11;
@@ -67,7 +70,7 @@ inline constexpr double mark_access = 1;
 inline constexpr double read_mark = 2.7;
 inline constexpr double stretch = 4.4;
 inline constexpr double stretch_access = 1.8;
-inline constexpr double stretch_miss = 16;  ///< Where hits and misses come in no order.
+inline constexpr double splice = 1;
 inline constexpr double expand = 0.43;
 inline constexpr double copy_value = 0.15;
 inline constexpr double write_byte = 0.033;

@@ -106,7 +106,7 @@ KeySample sample_keys(const Context& context, const KeyColumns& keys, bool nulls
   // Spread rows seldom meet in a short run of equal keys; neighbours do. Where keys lie in runs,
   // counting those is also safer under skew, as far as the sample met its keys only once.
   const double runs = rows * (1 - sample.repeat_share);
-  const bool in_runs = sample.clustered && sample.repeat_share > 0.25;
+  const bool in_runs = sample.sorted || (sample.clustered && sample.repeat_share > 0.25);
   sample.distinct =
       std::min(runs, std::max(counts.distinct, in_runs ? runs * (1 - counts.common_share) : 0));
   sample.common_share = counts.common_share;

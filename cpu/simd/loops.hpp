@@ -36,31 +36,35 @@ RABBET_HOST_DEVICE void for_each_code(const Codes& codes, F use) {
   for (; i < codes.size; ++i) use(i, words[i]);
 }
 
-/// Calls `use(i, code)`. With `distant`, `address(code)` has been prefetched well before.
-template <class Address, class Use>
-RABBET_HOST_DEVICE void for_each_code(const Codes& codes, bool distant, Address address, Use use) {
-  if (!distant) return for_each_code(codes, use);
-  const std::uint64_t* words = codes.words[0];
-  const std::size_t lead = codes.size < lookahead ? codes.size : lookahead;
-  for (std::size_t i = 0; i < lead; ++i) __builtin_prefetch(address(words[i]));
-  for_each_code({{words + lead}, codes.size - lead}, [&](std::size_t i, std::uint64_t later) {
-    __builtin_prefetch(address(later));
-    use(i, words[i]);
-  });
-  for (std::size_t i = codes.size - lead; i < codes.size; ++i) use(i, words[i]);
+/// Whether codes lie so far apart that the processor cannot guess the next.
+RABBET_HOST_DEVICE bool are_scattered(const Codes& codes) {
+  constexpr std::size_t stretch = 32;
+  if (codes.size <= stretch) return false;
+  constexpr std::uint64_t near = stretch * 64 / sizeof(RowId);
+  return codes.words[0][stretch] - codes.words[0][0] + near > 2 * near;
 }
 
 inline void find_in_array(ArrayView table, bool distant, Codes codes, RowId* __restrict ids) {
-  for_each_code(
-      codes, distant, [&](std::uint64_t code) { return table.ids + table.range.position(code); },
-      [&](std::size_t i, std::uint64_t code) { ids[i] = table.find(code); });
+  const std::uint64_t* words = codes.words[0];
+  std::size_t done = 0;
+  if (distant && are_scattered(codes) && codes.size > lookahead) {
+    const auto prefetch = [&](std::uint64_t code) {
+      __builtin_prefetch(table.ids + table.range.position(code));
+    };
+    for (std::size_t i = 0; i < lookahead; ++i) prefetch(words[i]);
+    done = codes.size - lookahead;
+    for_each_code({{words + lookahead}, done}, [&](std::size_t i, std::uint64_t later) {
+      prefetch(later);
+      ids[i] = table.find(words[i]);
+    });
+  }
+  for_each_code({{words + done}, codes.size - done},
+                [&](std::size_t i, std::uint64_t code) { ids[done + i] = table.find(code); });
 }
 
-inline void find_in_bitmap(BitmapView table, bool distant, Codes codes, RowId* __restrict ids) {
+inline void find_in_bitmap(BitmapView table, Codes codes, RowId* __restrict ids) {
   for_each_code(
-      codes, distant,
-      [&](std::uint64_t code) { return table.words + table.range.position(code) / 32; },
-      [&](std::size_t i, std::uint64_t code) { ids[i] = RowId{table.contains(code)} - 1; });
+      codes, [&](std::size_t i, std::uint64_t code) { ids[i] = RowId{table.contains(code)} - 1; });
 }
 
 inline void add_to_bitmap(BitmapView table, Codes codes) {

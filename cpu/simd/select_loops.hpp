@@ -127,6 +127,7 @@ inline std::size_t mark(const RowId* rows, std::size_t size, std::uint8_t* marks
     }
     for (std::size_t i = 0; i < count; ++i) __builtin_prefetch(marks + fresh[i], 1);
     for (std::size_t i = 0; i < count; ++i) {
+      if (__atomic_load_n(marks + fresh[i], __ATOMIC_RELAXED) != 0) continue;  // It came twice.
       total += __atomic_exchange_n(marks + fresh[i], 1, __ATOMIC_RELAXED) ^ 1U;
     }
   }

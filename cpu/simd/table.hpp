@@ -102,7 +102,7 @@ struct SimdTable {
   ValueLoops values;
   void (*find_in_array)(ArrayView table, bool distant, Codes codes, RowId* ids);
   /// Every member's id is 0.
-  void (*find_in_bitmap)(BitmapView table, bool distant, Codes codes, RowId* ids);
+  void (*find_in_bitmap)(BitmapView table, Codes codes, RowId* ids);
   void (*add_to_bitmap)(BitmapView table, Codes codes);
 
   /// Of the words whose status is `exact`. `status` may be null, here and in `pack`.

@@ -98,7 +98,7 @@ class Bitmap final : public CodeMap {
   }
 
   void find(const SimdTable& simd, Codes codes, RowId* ids) const override {
-    simd.find_in_bitmap({words_.data(), range_}, bytes() > far_bytes, codes, ids);
+    simd.find_in_bitmap({words_.data(), range_}, codes, ids);
   }
 
   std::size_t bytes() const override { return words_.size() * 4; }

@@ -9,6 +9,7 @@
 #include "cpu/prefetch.hpp"
 #include "cpu/simd/dispatch.hpp"
 #include "cpu/tables/matches.hpp"
+#include "kernels/table_size.hpp"
 
 namespace rabbet::cpu {
 namespace {
@@ -85,8 +86,12 @@ class MappedTable final : public KeyTable {
                                  bool keep_unmatched) const override {
     RowPairs found = found_rows(context, find(context, keys), keep_unmatched);
     if (rows_.groups.starts.empty()) return single_matches(std::move(found));
-    return rows_.first_group > 0 ? splice(context, std::move(found))
-                                 : stretch(context, std::move(found));
+    const Buffer<RowId>& ids = found.build.rows;
+    const bool few_in_groups =
+        rows_.first_group > 0 ||
+        (keep_unmatched && simd_table(context).count_found(ids.data(), ids.size()) <
+                               ids.size() / rows_per_rare_repeat);
+    return few_in_groups ? splice(context, std::move(found)) : stretch(context, std::move(found));
   }
 
   HeavyRow heaviest() const override {

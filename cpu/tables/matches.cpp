@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <cstring>
-#include <numeric>
+
 #include <utility>
 
 #include "core/single_matches.hpp"
+#include "cpu/gather/walk.hpp"
 
 namespace rabbet::cpu {
 namespace {
@@ -34,6 +35,46 @@ class SingleMatches final : public SingleMatchesBase {
   }
 };
 
+constexpr std::size_t most_step = allocation_padding / sizeof(RowId);
+
+/// Writes `count` pairs from pair `first` on, which lies in stretch `i`. Returns whether any has no
+/// build row. It copies `step` at a time, into the allocations' padding if need be, so that most
+/// stretches take one step whatever their length.
+template <std::size_t step, bool listed>
+bool expand_all(const Stretches& in, std::size_t i, std::uint64_t first, std::size_t count,
+                RowId* __restrict probe, RowId* __restrict build) {
+  const RowId* starts = in.starts.data();
+  const RowId* rows = in.rows.data();
+  const std::uint64_t* ends = in.ends.data();
+  const Selection probed = in.probe;
+  const std::size_t last = probed.size - 1;
+  RowId any_missing = 0;
+  auto skip = static_cast<RowId>(first - (i == 0 ? 0 : ends[i - 1]));
+  for (std::size_t done = 0; done < count; ++i, skip = 0) {
+    if constexpr (listed) {
+      const RowId* later = rows + readable(starts[std::min(i + 64, last)]);
+      __builtin_prefetch(later);
+      if (step == most_step) __builtin_prefetch(later + step - 1);
+    }
+    const std::size_t end = std::min(ends[i] - first, count);
+    const auto missing = static_cast<RowId>(~presence(starts[i]));
+    const RowId row = probed[i];
+    any_missing |= missing;
+    RowId from = readable(starts[i]) + skip;
+    do {
+      RowId taken[step];
+      for (RowId j = 0; j < step; ++j)
+        taken[j] = (listed ? rows[std::size_t{from} + j] : from + j) | missing;
+      std::memcpy(build + done, taken, sizeof taken);
+      std::fill_n(probe + done, step, row);
+      from += step;
+      done += step;
+    } while (done < end);
+    done = end;
+  }
+  return any_missing != 0;
+}
+
 class StretchMatches final : public Matches {
  public:
   explicit StretchMatches(Stretches stretches) : in_(std::move(stretches)) {}
@@ -43,15 +84,13 @@ class StretchMatches final : public Matches {
   RowPairs pairs(const Context& context, std::uint64_t first, std::size_t count) const override {
     const auto probe = context.allocate<RowId>(count);
     const auto build = context.allocate<RowId>(count);
-    bool missed = false;
-    auto i = static_cast<std::size_t>(std::ranges::upper_bound(in_.ends, first) - in_.ends.begin());
-    for (std::size_t done = 0, skip = first - before(i); done < count; ++i, skip = 0) {
-      const std::size_t length = std::min(in_.ends[i] - first, count) - done;
-      missed |= in_.starts[i] == no_row;
-      prefetch(i + 64);
-      expand(i, skip, length, &probe[done], &build[done]);
-      done += length;
-    }
+    const auto from =
+        static_cast<std::size_t>(std::ranges::upper_bound(in_.ends, first) - in_.ends.begin());
+    const auto expand = size() <= 3 * in_.probe.size
+                            ? in_.rows.empty() ? expand_all<4, false> : expand_all<4, true>
+                        : in_.rows.empty() ? expand_all<most_step, false>
+                                           : expand_all<most_step, true>;
+    const bool missed = count > 0 && expand(in_, from, first, count, probe.data(), build.data());
     const bool one_each = size() == in_.probe.size;
     return {one_each ? in_.probe.slice(first, count) : Selection::sorted(probe),
             Selection::list(build, missed)};
@@ -83,34 +122,8 @@ class StretchMatches final : public Matches {
   }
 
  private:
-  static constexpr std::size_t step = allocation_padding / sizeof(RowId);
-
   std::uint64_t before(std::size_t i) const { return i == 0 ? 0 : in_.ends[i - 1]; }
   std::size_t length(std::size_t i) const { return in_.ends[i] - before(i); }
-
-  void prefetch(std::size_t i) const {
-    if (i < in_.starts.size() && in_.starts[i] < in_.rows.size()) {
-      __builtin_prefetch(&in_.rows[in_.starts[i]]);
-      __builtin_prefetch(&in_.rows[in_.starts[i]] + step - 1);
-    }
-  }
-
-  /// Copies a fixed number at a time, into the allocations' padding if need be: most stretches then
-  /// take one step, whatever their length.
-  void expand(std::size_t i, std::size_t skip, std::size_t length, RowId* __restrict probe,
-              RowId* __restrict build) const {
-    const RowId row = in_.probe[i];
-    const bool listed = !in_.rows.empty() && in_.starts[i] != no_row;
-    const auto start = static_cast<RowId>(in_.starts[i] + skip);
-    for (std::size_t at = 0; at < length; at += step) {
-      for (std::size_t j = 0; j < step; ++j) probe[at + j] = row;
-      if (listed) {
-        std::memcpy(build + at, &in_.rows[start + at], allocation_padding);
-      } else {
-        std::iota(build + at, build + at + step, static_cast<RowId>(start + at));
-      }
-    }
-  }
 
   Stretches in_;
 };

@@ -26,7 +26,8 @@ struct Splice {
   std::uint64_t extra;  ///< The pairs that this and all earlier splices add to the list.
 };
 
-/// Where few probe rows have several pairs, the others are copied in runs.
+/// Where few probe rows have several pairs, the others are copied in runs. `rows` is as in
+/// `Stretches`.
 std::unique_ptr<Matches> spliced_matches(RowPairs singles, Buffer<Splice> splices,
                                          Buffer<RowId> rows);
 

@@ -9,6 +9,12 @@
 namespace rabbet::cpu {
 namespace {
 
+/// With no list, each row is its own position.
+void copy_rows(const Buffer<RowId>& list, std::size_t first, std::size_t count, RowId* out) {
+  if (list.empty()) return std::iota(out, out + count, static_cast<RowId>(first));
+  std::copy_n(&list[first], count, out);
+}
+
 class SplicedMatches final : public Matches {
  public:
   SplicedMatches(RowPairs singles, Buffer<Splice> splices, Buffer<RowId> rows)
@@ -28,10 +34,11 @@ class SplicedMatches final : public Matches {
       const std::size_t taken =
           std::min(at < next ? next - at : length(k) - (at - next), count - done);
       if (at < next) {
-        copy_singles(at, taken, &probe[done], &build[done]);
+        copy_rows(singles_.probe.rows, singles_.probe.first + at, taken, &probe[done]);
+        copy_rows(singles_.build.rows, at, taken, &build[done]);
       } else {
         std::fill_n(&probe[done], taken, singles_.probe[next]);
-        std::copy_n(&rows_[splices_[k++].start + (at - next)], taken, &build[done]);
+        copy_rows(rows_, splices_[k++].start + (at - next), taken, &build[done]);
       }
       done += taken;
     }
@@ -72,15 +79,6 @@ class SplicedMatches final : public Matches {
  private:
   std::uint64_t extra_before(std::size_t k) const { return k == 0 ? 0 : splices_[k - 1].extra; }
   std::size_t length(std::size_t k) const { return splices_[k].extra - extra_before(k) + 1; }
-
-  void copy_singles(std::size_t first, std::size_t count, RowId* probe, RowId* build) const {
-    if (singles_.probe.is_run()) {
-      std::iota(probe, probe + count, singles_.probe[first]);
-    } else {
-      std::copy_n(&singles_.probe.rows[first], count, probe);
-    }
-    std::copy_n(&singles_.build.rows[first], count, build);
-  }
 
   RowPairs singles_;
   Buffer<Splice> splices_;

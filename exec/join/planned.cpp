@@ -35,12 +35,12 @@ bool hash_alike(const JoinJob& job) {
                             });
 }
 
-/// One repeated key costs a table the grouping of all its rows, and stops an outer join from
-/// sharing the side that it keeps. So keys that seem unique get a closer look if the other side is
-/// a rival, with a sample that takes under 2% of the plan's time. False if there was no call for
-/// one.
+/// Repeated keys that are too few for the first sample can still cost a table the grouping of all
+/// its rows, and one stops an outer join from sharing the side that it keeps. So keys that seem
+/// unique get a closer look if the other side is a rival, with a sample that takes about 1% of the
+/// plan's time. False if there was no call for one.
 bool look_for_repeats(const JoinJob& job, const Plan& plan, ProfiledKeys& keys) {
-  constexpr double rows_per_second = 800'000;
+  constexpr double rows_per_second = 400'000;
   const std::uint64_t rows = keys.statistics().rows;
   const std::uint64_t other_rows = job.tables[other(plan.build)].rows();
   const auto rival = std::ranges::find(plan.candidates, other(plan.build), &Candidate::build);
@@ -129,12 +129,18 @@ void PlannedJoin::sample() {
   if (std::exchange(sampled_, true)) return;
   Sides<Buffer<std::uint64_t>> hashes;
   const Sides<std::uint64_t> rows{keys_.left->statistics().rows, keys_.right->statistics().rows};
+  const auto sample_side = [&](std::size_t i) {
+    const Side side = both_sides[i];
+    if (paths_[side] && paths_[side]->sample) return keys_[side]->adopt(*paths_[side]->sample);
+    hashes[side] = keys_[side]->sample(rows[other(side)]).hashes;
+  };
+  // A second thread repays its start only if it has a good part of the work.
+  if (std::min(rows.left, rows.right) >= 50'000) {
+    engine_.ops.for_each(engine_.context, 2, sample_side);
+  } else {
+    for (const std::size_t i : {0, 1}) sample_side(i);
+  }
   for (const Side side : both_sides) {
-    if (paths_[side] && paths_[side]->sample) {
-      keys_[side]->adopt(*paths_[side]->sample);
-    } else {
-      hashes[side] = keys_[side]->sample(rows[other(side)]).hashes;
-    }
     if (hints_.strategy == Strategy::merge) keys_[side]->verify(Strategy::merge);
     if (hints_.strategy == Strategy::direct && hints_.build != other(side) &&
         !keys_[side]->statistics().span) {
