@@ -49,7 +49,12 @@ TableGather::TableGather(const Engine& engine, const Table& table) : context_(en
 }
 
 TableGather::TableGather(const Engine& engine, const Batch& batch) : context_(engine.context) {
-  for (const Array& array : batch.columns) columns_.push_back(engine.ops.gather(context_, array));
+  for (const Array& array : batch.columns) {
+    // Each part of a batch would otherwise hold, and send, the values of all its views.
+    const bool views = array.type->layout == Layout::view;
+    columns_.push_back(views ? engine.ops.compact_gather(context_, array)
+                             : engine.ops.gather(context_, array));
+  }
 }
 
 std::vector<Batch> TableGather::take(const Selection& rows) const {

@@ -9,8 +9,7 @@ GatherPtr make_layout_gather(const Context& context, Column column, Dictionaries
   for (const Array& chunk : column.chunks) require_host(chunk);
   switch (column.type->layout) {
     case Layout::bytes: return make_bytes_gather(std::move(column));
-    case Layout::view:
-      return make_view_gather(std::move(column), dictionaries == Dictionaries::whole);
+    case Layout::view: return make_view_gather(std::move(column), false);
     case Layout::dictionary:
       return make_dictionary_gather(context, std::move(column), dictionaries);
     case Layout::list:
@@ -24,8 +23,18 @@ GatherPtr make_layout_gather(const Context& context, Column column, Dictionaries
   }
 }
 
+GatherPtr make_result_gather(const Context& context, Column column) {
+  // What is kept in working memory, or streamed, must hold no more than its own size.
+  if (column.type->layout != Layout::view || context.results == context.working) {
+    return make_layout_gather(context, std::move(column), Dictionaries::whole);
+  }
+  for (const Array& chunk : column.chunks) require_host(chunk);
+  return make_view_gather(std::move(column), true);
+}
+
 std::unique_ptr<ColumnGather> make_gather(const Context& context, Column column,
                                           Dictionaries dictionaries) {
+  if (dictionaries == Dictionaries::whole) return make_result_gather(context, std::move(column));
   return make_layout_gather(context, std::move(column), dictionaries);
 }
 

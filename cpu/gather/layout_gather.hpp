@@ -41,6 +41,8 @@ class LayoutGather : public ColumnGather {
 using GatherPtr = std::unique_ptr<LayoutGather>;
 
 GatherPtr make_layout_gather(const Context& context, Column column, Dictionaries dictionaries);
+/// For a top-level column, with whole dictionaries. Views may share their values with the source.
+GatherPtr make_result_gather(const Context& context, Column column);
 
 // One for each family of layouts.
 GatherPtr make_flat_gather(Column column);

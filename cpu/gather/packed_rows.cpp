@@ -33,7 +33,7 @@ class PackedRows final : public RowGather {
  public:
   PackedRows(const Context& context, std::span<const Column> columns) : rows_(columns[0].rows()) {
     for (const Column& column : columns) {
-      GatherPtr gather = make_layout_gather(context, column, Dictionaries::whole);
+      GatherPtr gather = make_result_gather(context, column);
       auto field = make_packed_column(*gather);
       if (field && stride_ + field->width > widest_row) field.reset();
       stride_ += field ? field->width : 0;

@@ -12,10 +12,9 @@ namespace rabbet {
 /// one key at a time, until each pair of parts needs only a join on the keys that both have. A row
 /// takes part in at most 2^keys of those joins.
 ///
-/// `parts.split(rows, column)` gives the rows that are NULL there and the others, and
-/// `parts.join(left, right, spec)` runs one join. `parts.with_partners(rows, others, keys)` is the
-/// semi join on those keys. `known` are the keys before `key` that
-/// neither side has NULLs in.
+/// `parts.split(rows, column)` gives the rows that are NULL there, and then at least the others.
+/// `parts.join(left, right, spec)` runs one join, and `parts.with_partners(rows, others, keys)` is
+/// the semi join on those keys. `known` are the keys before `key` that both sides must have.
 template <class Parts, class Rows>
 void join_null_patterns(const Parts& parts, const JoinSpec& spec, const Rows& left,
                         const Rows& right, std::size_t key = 0,

@@ -57,3 +57,11 @@ def test_payloads_follow_their_rows(how, build):
             assert result[name].to_pylist() == values_at(table[name], rows), name
         present = result.select(["k", numbers]).filter(result[numbers].is_valid())
         assert present["k"].to_pylist() == values_at(table["k"], present[numbers].to_pylist())
+
+
+def test_partitions_and_streams_hold_only_their_own_views():
+    texts = pa.array([f"{row % 5000:040}" for row in range(10_000)], pa.string_view())
+    table = pa.table({"k": np.arange(len(texts)), "text": texts})
+    streamed = pa.table(rabbet.distinct(table, "text", batch_rows=1000))
+    for part in [*rabbet.partition(table, "k", 4), streamed]:
+        assert part["text"].get_total_buffer_size() < 1.1 * len(part) * (16 + 40)

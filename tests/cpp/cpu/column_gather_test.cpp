@@ -94,7 +94,7 @@ class ColumnGather : public testing::Test {
   }
 
   BudgetPtr budget = std::make_shared<MemoryBudget>();
-  Context context{budget, budget};
+  Context context{std::make_shared<MemoryBudget>(MemoryBudget::unlimited, budget), budget};
   Random random{1};
 };
 
@@ -203,6 +203,8 @@ TEST_F(ColumnGather, SharesTheValuesOfViewsThatUseMuchOfThem) {
   Column borrowed = column;
   borrowed.chunks[180].owner = nullptr;
   EXPECT_FALSE(shares(borrowed, late, Dictionaries::whole));
+  context = context.intermediate();
+  EXPECT_FALSE(shares(column, late, Dictionaries::whole));
 }
 
 TEST_F(ColumnGather, SharesOnlyASlicesOwnPartOfTheValuesOfViews) {
