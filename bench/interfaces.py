@@ -220,7 +220,7 @@ def _run(arguments: list[str], out: str) -> int:
 
 def command_races(rows: int, wanted: list[str]) -> Iterator[Race]:
     """From two Parquet files to a third."""
-    for label in {"join", "text join"}.intersection(wanted):
+    for label in (each for each in wanted if each in ("join", "text join")):
         with tempfile.TemporaryDirectory() as folder:
             a, b, out = (str(Path(folder, f"{name}.parquet")) for name in ("a", "b", "out"))
             for table, path in zip(generate(rows, OPERATIONS[label].shape), (a, b), strict=True):
