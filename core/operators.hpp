@@ -140,8 +140,8 @@ struct TableSpec {
 /// Rows grouped by key. Groups are numbered in the order of their first rows.
 struct Grouping {
   Selection first_rows;
-  /// Each row's group. Empty if not asked for, if every row is its own group, and under `merge`,
-  /// where a group runs from its first row to the next group's.
+  /// Each row's group. Empty if not asked for, if every row is its own group, and where, as
+  /// under `merge`, each group runs from its first row to the next group's.
   Buffer<RowId> ids;
   /// Writes the groups of any rows, and `no_row` for a key that has none. Threads may call it at
   /// once. Only the CPU's `hash` and `direct` give one, and only for the content `rows`.

@@ -140,23 +140,18 @@ RABBET_HOST_DEVICE std::size_t sum_state_bytes(Domain domain) {
 
 /// The first row with the least word. Inverted words give the greatest. Since ties go to the lower
 /// row, any value beats the identity, and none is reserved.
-struct LeastWord {
-  Word word;
-  RowId row;
+struct [[gnu::packed, gnu::aligned(8)]] LeastWord {
+  Int128 bits;
 
-  RABBET_HOST_DEVICE static LeastWord none() { return {greatest_word, no_row}; }
-
-  RABBET_HOST_DEVICE bool before(const LeastWord& other) const {
-    return (Int128{word} << 64 | row) < (Int128{other.word} << 64 | other.row);
+  RABBET_HOST_DEVICE static LeastWord of(Word word, RowId row) {
+    return {Int128{word} << 64 | row};
   }
-
-  // Masks, because compilers would branch on the data.
+  RABBET_HOST_DEVICE static LeastWord none() { return of(greatest_word, no_row); }
   RABBET_HOST_DEVICE void merge(const LeastWord& other) {
-    const Word taken = -Word{(other.word < word) | ((other.word == word) & (other.row < row))};
-    word ^= (word ^ other.word) & taken;
-    row ^= (row ^ other.row) & static_cast<RowId>(taken);
+    const Int128 mine = bits, theirs = other.bits;
+    bits = theirs < mine ? theirs : mine;
   }
-  RABBET_HOST_DEVICE RowId best_row() const { return row; }
+  RABBET_HOST_DEVICE RowId best_row() const { return static_cast<RowId>(bits); }
 };
 
 /// The same for values of several words.

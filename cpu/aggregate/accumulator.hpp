@@ -25,7 +25,8 @@ struct Targets {
   std::byte* first[lanes];
   std::size_t stride;
   const RowId* ids;
-  bool distant;  ///< Worth prefetching. There is then only one lane.
+  bool distant;           ///< Beyond the nearest cache. There is then only one lane.
+  bool followed = false;  ///< The next block's ids come after these, `lookahead` of them at least.
 
   static Targets of(std::byte* states, std::size_t stride, const RowId* ids, bool distant = false) {
     return {{states, states, states, states}, stride, ids, distant};
@@ -57,11 +58,20 @@ RABBET_HOST_DEVICE void for_each_target(const Targets& targets, std::size_t coun
   const auto at = [&](std::size_t lane, std::size_t i) {
     return reinterpret_cast<State*>(to.first[lane] + to.ids[i] * to.stride);
   };
-  if (to.distant) {
+  if (to.distant && !to.followed) {
     return for_each_prefetched(
         count, [&](std::size_t i) { return at(0, i); }, [&](std::size_t i) { use(*at(0, i), i); });
   }
   std::size_t i = 0;
+  for (; to.distant && i + 8 <= count; i += 8) {
+    __builtin_prefetch(static_cast<const Word*>(upcoming) + i);
+    __builtin_prefetch(to.ids + block_rows + i);
+#pragma GCC unroll 8
+    for (std::size_t j = i; j < i + 8; ++j) {
+      __builtin_prefetch(at(0, j + lookahead));
+      use(*at(0, j), j);
+    }
+  }
   for (; i + 8 <= count; i += 8) {
     __builtin_prefetch(static_cast<const Word*>(upcoming) + i);
 #pragma GCC unroll 8

@@ -33,6 +33,7 @@ class RecordLayout {
   /// Returns the state's offset in a record.
   std::size_t add(TermSource source, Role role, AccumulatorPtr accumulator);
 
+  /// A record of up to a cache line lies within one.
   std::size_t stride() const { return identity_.size(); }
 
   // These take at most `block_rows` rows, which the states know by numbers from `first`.
@@ -56,7 +57,10 @@ class RecordLayout {
     std::vector<Member> members = {};
   };
 
+  void scatter_in_steps(const Selection& rows, RowId first, const Targets& targets) const;
+
   std::vector<Fed> sources_;
+  std::size_t members_ = 0, used_bytes_ = 0;
   std::vector<std::byte> identity_;
 };
 

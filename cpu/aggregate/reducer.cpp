@@ -27,8 +27,8 @@ constexpr std::size_t least_stretch_rows = morsel_rows / 2;
 
 class Reducer {
  public:
-  /// Takes the groups of a block of rows.
-  using Sink = FunctionRef<void(std::size_t first, std::size_t count, const RowId* ids)>;
+  /// Takes the groups of a block of rows, and of any rows after it that have them already.
+  using Sink = FunctionRef<void(std::size_t first, std::size_t count, std::span<const RowId> ids)>;
 
   Reducer(const Context& context, const RecordLayout& layout, Selection rows, std::size_t groups)
       : context_(context),
@@ -79,9 +79,10 @@ class Reducer {
       Targets targets = targets_in(records, nullptr);
       for (std::size_t lane = 1; lane < lanes; ++lane)
         targets.first[lane] = records[lane * groups_];
-      feed(start, rows, [&](std::size_t first, std::size_t count, const RowId* ids) {
+      feed(start, rows, [&](std::size_t first, std::size_t count, std::span<const RowId> ids) {
         context_.check_stop();
-        targets.ids = ids;
+        targets.ids = ids.data();
+        targets.followed = ids.size() >= count + lookahead;
         scatter(first, count, targets);
       });
       for (std::size_t lane = 1; lane < lanes; ++lane)
@@ -129,8 +130,10 @@ class Reducer {
     return {context_.allocate<std::byte>(count * stride_), stride_};
   }
 
+  /// A record of several states is worth fetching sooner, since all their loops then find it.
   Targets targets_in(const Records& records, const RowId* ids) const {
-    return Targets::of(records[0], stride_, ids, groups_ * stride_ > near_bytes);
+    return Targets::of(records[0], stride_, ids,
+                       groups_ * stride_ > (stride_ > 16 ? near_bytes / 4 : near_bytes));
   }
 
   void scatter(std::size_t first, std::size_t count, const Targets& targets) const {
@@ -269,7 +272,7 @@ Records reduce(const Context& context, const RecordLayout& layout, const Groupin
     return reducer.by_owner(groups);
   return reducer.privately([&](std::size_t start, std::size_t stretch, Reducer::Sink sink) {
     for_each_block(start, stretch, [&](std::size_t first, std::size_t count) {
-      sink(first, count, &groups.ids[first]);
+      sink(first, count, {&groups.ids[first], groups.ids.end()});
     });
   });
 }
@@ -290,7 +293,7 @@ KnownRecords reduce_known(const Context& context, const RecordLayout& layout,
       if (block == ids.data()) cursor.next(context, std::min(step, start + stretch - first), block);
       if (set_aside(simd, block, count, spare, &unknown[first / 64]) && !any_unknown)
         any_unknown = true;
-      sink(first, count, block);
+      sink(first, count, {block, ids.end()});
     });
   };
   Records records = Reducer(context, layout, Selection::run(0, rows), spare + 1).privately(feed);

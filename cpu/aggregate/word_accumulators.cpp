@@ -96,8 +96,8 @@ class ExtremeKeeper final : public AccumulatorOf<LeastWord> {
 
   void scatter(const Values& values, RowId first, const Targets& targets) const override {
     const auto state_of = [first, flip = flip_](std::size_t i, Word word, Word present) {
-      return LeastWord{((word ^ flip) & present) | (greatest_word & ~present),
-                       static_cast<RowId>((first + i) | ~present)};
+      return LeastWord::of(((word ^ flip) & present) | (greatest_word & ~present),
+                           static_cast<RowId>((first + i) | ~present));
     };
     if (!large_groups_) {
       return for_each_word<LeastWord>(
@@ -105,7 +105,7 @@ class ExtremeKeeper final : public AccumulatorOf<LeastWord> {
     }
     // Few rows of a large group improve on those before them, so a branch is well predicted.
     for_each_word<LeastWord>(values, targets, [=](LeastWord& least, auto... row) {
-      if (const LeastWord state = state_of(row...); state.before(least)) [[unlikely]]
+      if (const LeastWord state = state_of(row...); state.bits < least.bits) [[unlikely]]
         least = state;
     });
   }
@@ -116,13 +116,15 @@ class ExtremeKeeper final : public AccumulatorOf<LeastWord> {
     const Word* words = values.words[0] + begin;
     const WordRange range = simd_.range(words, status_from(values, begin), end - begin);
     const Word extreme = flip_ == 0 ? range.min : range.max;
-    const LeastWord found{extreme ^ flip_, static_cast<RowId>(first + begin)};
-    if (range.min > range.max || !found.before(least)) return;
+    const auto at = [&](std::size_t i) {
+      return LeastWord::of(extreme ^ flip_, static_cast<RowId>(first + begin + i));
+    };
+    if (range.min > range.max || at(0).bits >= least.bits) return;
     RowId places[block_rows + position_slack];
     simd_.values.select_word(words, end - begin, extreme, places);
     const RowId* place = places;
     while (values.status_at(begin + *place) != exact) ++place;
-    least = {found.word, found.row + *place};
+    least = at(*place);
   }
 
  private:

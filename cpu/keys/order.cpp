@@ -54,7 +54,9 @@ std::vector<ColumnOrder> Directions::orders() const {
   return orders;
 }
 
-std::optional<Runs> find_runs(const Context& context, const KeyColumns& keys) {
+namespace {
+
+std::optional<Runs> scan_runs(const Context& context, const KeyColumns& keys, bool any_order) {
   const SimdTable& simd = simd_table(context);
   Runs runs{context.allocate<std::uint64_t>(ceil_div(keys.rows, 64)),
             Directions(keys.readers.size())};
@@ -76,9 +78,19 @@ std::optional<Runs> find_runs(const Context& context, const KeyColumns& keys) {
     });
     const std::lock_guard lock(mutex);
     runs.directions.add(directions);
-    sorted = runs.directions.consistent();
+    sorted = any_order || runs.directions.consistent();
   });
   return sorted ? std::optional(std::move(runs)) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Runs> find_runs(const Context& context, const KeyColumns& keys) {
+  return scan_runs(context, keys, false);
+}
+
+Buffer<std::uint64_t> find_run_starts(const Context& context, const KeyColumns& keys) {
+  return scan_runs(context, keys, true).value().starts;
 }
 
 }  // namespace rabbet::cpu

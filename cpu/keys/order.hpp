@@ -42,4 +42,7 @@ struct Runs {
 /// Absent if the keys are not sorted; it stops as soon as it knows.
 std::optional<Runs> find_runs(const Context& context, const KeyColumns& keys);
 
+/// The `starts` of the runs of keys in any order.
+Buffer<std::uint64_t> find_run_starts(const Context& context, const KeyColumns& keys);
+
 }  // namespace rabbet::cpu

@@ -1,9 +1,32 @@
 #include "cpu/ranking/digits.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 namespace rabbet::cpu {
+
+void read_text_digits(const Values& values, std::size_t from, std::uint64_t* __restrict out) {
+  const Text* texts = values.texts;
+  const std::size_t size = values.size;
+  if (values.slack < from + 8) {
+    for (std::size_t i = 0; i < size; ++i)
+      out[i] = text_digit(texts[i], std::min(from, texts[i].size));
+    return;
+  }
+  // With bytes to spare after each text, one load serves every length.
+  static constexpr auto kept = [] {
+    std::array<std::uint64_t, 9> masks{};
+    for (std::size_t rest = 1; rest < masks.size(); ++rest)
+      masks[rest] = ~(~std::uint64_t{0} >> (8 * std::min(rest, text_digit_bytes)));
+    return masks;
+  }();
+  for (std::size_t i = 0; i < size; ++i) {
+    const std::size_t rest = std::min<std::size_t>(texts[i].size - from, 8);
+    out[i] =
+        (__builtin_bswap64(load<std::uint64_t>(texts[i].data + from)) & kept[rest]) | (rest + 1);
+  }
+}
 
 SortDigits::SortDigits(std::size_t rows, std::vector<Column> keys,
                        const std::vector<bool>& descending)
@@ -38,8 +61,8 @@ void SortDigits::convert(Level level, const Values& values, std::uint64_t* __res
   const std::uint64_t flip = flips_[level.column];
   const std::size_t size = values.size;
   if (domain.kind == Domain::Kind::text) {
-    for (std::size_t i = 0; i < size; ++i)
-      out[i] = text_digit(values.texts[i], level.step * text_digit_bytes) ^ flip;
+    read_text_digits(values, level.step * text_digit_bytes, out);
+    for (std::size_t i = 0; i < size; ++i) out[i] ^= flip;
   } else if (level.step < static_cast<std::size_t>(domain.words)) {
     const Word* words = values.words[level.step];
     for (std::size_t i = 0; i < size; ++i)

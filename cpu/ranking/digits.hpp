@@ -9,6 +9,9 @@
 
 namespace rabbet::cpu {
 
+/// The `text_digit` of each text of a block, all of which but the NULLs have `from` bytes.
+void read_text_digits(const Values& values, std::size_t from, std::uint64_t* out);
+
 /// Sort keys as sequences of 64-bit digits, most significant first, so that one radix sort serves
 /// every type, direction and number of columns. Only rows that tie need their later digits.
 class SortDigits {

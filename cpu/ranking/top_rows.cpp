@@ -70,11 +70,11 @@ class Selector {
 
   void fill(Buffer<RowId> out) {
     for (; !out.empty() && !digits_.ended({column_}); ++column_) {
-      const ColumnReader reader(digits_.keys().columns[column_], simd_);
+      const ColumnScanner scanner(simd_, digits_.keys().columns[column_]);
       // After the last column, ties stay in their order.
       const std::size_t most_tied = digits_.ended({column_ + 1}) ? out.size() : rows_.size;
-      Split found = split({reader, choose_pivot(reader, out.size()), most_tied});
-      if (found.before.size() + found.tied.size() < out.size()) found = split({reader});
+      Split found = split({scanner, choose_pivot(scanner.reader(), out.size()), most_tied});
+      if (found.before.size() + found.tied.size() < out.size()) found = split({scanner});
       const std::size_t settled = std::min(out.size(), found.before.size());
       radix_sort(context_, digits_, {column_}, found.before, settled);
       parallel_ranges(context_, settled, morsel_rows, [&](std::size_t first, std::size_t count) {
@@ -88,9 +88,11 @@ class Selector {
 
  private:
   struct Scan {
-    const ColumnReader& reader;
+    const ColumnScanner& scanner;
     std::optional<Bound> pivot = {};  ///< Without one, every row comes before.
     std::size_t most_tied = 0;        ///< That a morsel need keep.
+
+    bool has_value() const { return pivot && !pivot->is_null(); }
   };
 
   std::optional<Bound> choose_pivot(const ColumnReader& reader, std::size_t wanted) const {
@@ -116,20 +118,33 @@ class Selector {
   Split split(const Scan& scan) const {
     std::vector<Split> parts(ceil_div(rows_.size, morsel_rows));
     parallel_ranges(context_, rows_.size, morsel_rows, [&](std::size_t first, std::size_t count) {
-      parts[first / morsel_rows] = split(scan, rows_.slice(first, count));
+      parts[first / morsel_rows] = split(scan, candidates(scan, rows_.slice(first, count)));
     });
     return {concatenate(context_, parts, &Split::before),
             concatenate(context_, parts, &Split::tied)};
   }
 
+  Comparison precedes(bool with_ties) const {
+    const Comparison op = with_ties ? Comparison::le : Comparison::lt;
+    return digits_.descends(column_) ? mirrored(op) : op;
+  }
+
+  /// A dictionary's codes rule most rows out, without a look at their values.
+  Selection candidates(const Scan& scan, const Selection& rows) const {
+    if (!scan.scanner.coded() || !scan.has_value() || !rows.is_run()) return rows;
+    const Mask marks = context_.allocate<std::uint8_t>(rows.size);
+    std::ranges::fill(marks, 0);
+    scan.scanner.mark(context_, *scan.pivot, precedes(true), rows.first, marks);
+    const auto kept = context_.allocate<RowId>(rows.size + position_slack);
+    return Selection::sorted(
+        kept.slice(0, simd_.select_mask(marks.data(), rows.size, true, rows.first, kept.data())));
+  }
+
   /// Marks the values that come before the pivot, and `with_ties` those that tie with it.
   void mark(const Scan& scan, const Values& values, bool with_ties, std::uint8_t* marks) const {
-    using enum Comparison;
-    const bool valued = scan.pivot && !scan.pivot->is_null();
-    std::fill_n(marks, values.size, valued ? 0 : 1);
-    if (valued) {
-      const Comparison op = with_ties ? le : lt;
-      scan.pivot->mark(values, digits_.descends(column_) ? mirrored(op) : op, marks);
+    std::fill_n(marks, values.size, scan.has_value() ? 0 : 1);
+    if (scan.has_value()) {
+      scan.pivot->mark(values, precedes(with_ties), marks);
     } else if (scan.pivot && !with_ties) {
       for (std::size_t i = 0; i < values.size; ++i) marks[i] -= values.status_at(i);
     }
@@ -140,13 +155,13 @@ class Selector {
     std::size_t before = 0, tied = 0;
     Values values;
     for_each_block(0, rows.size, [&](std::size_t first, std::size_t count) {
-      scan.reader.read(rows.slice(first, count), values);
+      scan.scanner.reader().read(rows.slice(first, count), values);
       std::uint8_t marks[block_rows];
       mark(scan, values, tied < scan.most_tied, marks);
       RowId kept[block_rows + position_slack];
       const std::size_t size = simd_.select_mask(marks, count, true, 0, kept);
       if (size == 0) return;
-      if (size < count) compact(scan.reader.domain(), {kept, size}, values);
+      if (size < count) compact(scan.scanner.reader().domain(), {kept, size}, values);
       mark(scan, values, false, marks);
       std::uint64_t digits[block_rows];
       digits_.convert({column_}, values, digits);

@@ -1,5 +1,6 @@
 #include "cpu/tables/key_set.hpp"
 
+#include <algorithm>
 #include <functional>
 #include <optional>
 #include <utility>
@@ -10,6 +11,7 @@
 #include "cpu/tables/interning.hpp"
 #include "cpu/tables/key_index.hpp"
 #include "cpu/tables/key_table.hpp"
+#include "cpu/tables/run_groups.hpp"
 
 namespace rabbet::cpu {
 namespace {
@@ -20,7 +22,9 @@ class ColumnKeySet final : public KeySet {
       : keys_(std::make_shared<const KeyColumns>(keys)), nulls_equal_(nulls_equal) {}
 
   KeySample sample(const Context& context, std::size_t size) override {
-    return sample_keys(context, *keys_, nulls_equal_, size);
+    KeySample sample = sample_keys(context, *keys_, nulls_equal_, size);
+    long_runs_ = (1 - sample.repeat_share) * least_run_rows < 1;
+    return sample;
   }
 
   // Every dictionary is interned, so that no subset of these rows has a wider span than they do.
@@ -57,6 +61,16 @@ class ColumnKeySet final : public KeySet {
   Grouping group(const Context& context, const TableSpec& spec) override {
     if (spec.strategy == Strategy::merge) {
       return {select_bits(context, runs(context).value().starts, keys_->rows)};
+    }
+    if (long_runs_ && spec.content != TableContent::rows) {
+      const auto group_heads = [&](const Table& table) {
+        ColumnKeySet heads(table, nulls_equal_);
+        if (spec.strategy == Strategy::direct) heads.span(context);
+        return heads.group(
+            context, {spec.strategy, spec.content, std::min(spec.expected_keys, table.rows())});
+      };
+      auto groups = group_runs(context, *keys_, spec.content != TableContent::keys, group_heads);
+      if (groups) return std::move(*groups);
     }
     auto [map, numbering] = number(context, spec);
     Grouping groups{select_bits(context, numbering.firsts, keys_->rows),
@@ -97,6 +111,7 @@ class ColumnKeySet final : public KeySet {
 
   std::shared_ptr<const KeyColumns> keys_;
   bool nulls_equal_;
+  bool long_runs_ = false;  ///< As far as a sample has shown.
 
   // Each is worked out when first needed.
   std::optional<InternedKeys> interned_;

@@ -164,6 +164,21 @@ TEST_P(Aggregation, OfKeysThatFirstAppearLate) {
   check(make_chunks("l", keys(dense, 1), random), "f", {0.25, -1.0});
 }
 
+TEST_P(Aggregation, OfRunsInNoOrder) {
+  constexpr std::size_t rows = 70'000;
+  const Column values = int64s(draw({rows, 1000, dense, 0.2}, random));
+  const auto check = [&](const char* format, const Values& heads) {
+    SCOPED_TRACE(format);
+    const Values keys = spell(rows, [&](std::size_t row) { return heads[row / 70]; });
+    const Table table = keyed(make_chunks(format, keys, random), values);
+    expect(table, {"k"}, of_v({count_distinct, sum, min}));
+    expect_distinct(table, {"k"});
+  };
+  check("l", draw({1000, 300, dense, 0.1}, random));
+  check("l", spell(1000, sparse));
+  check("s/u", draw({1000, 100, any_text, 0.1}, random));
+}
+
 TEST_P(Aggregation, OfLongRunsOfEveryNumber) {
   constexpr std::size_t rows = 5000;
   const Column keys = int64s(spell(rows, [](std::size_t row) { return row / 700; }));

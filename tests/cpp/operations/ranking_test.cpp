@@ -116,6 +116,8 @@ TEST_P(Ranking, QuantifiedComparisonsOfMixedTypes) {
     for (const Value& candidate : {small[0], small[2], small[3], wide[0], wide[1]})
       expect_quantified(make_array("d:38,0", values), make_array("d:38,0", {candidate}));
   }
+  expect_quantified(make_chunks("u", draw({300, 200, prefix_text, 0.1}, random), random),
+                    make_array("u", {prefix_text(50), prefix_text(120)}));
   expect_quantified(make_chunks("s/u", draw({1100, 30, any_text, 0.1}, random), random),
                     make_chunks("vu", draw({4, 30, any_text}, random), random));
 }
