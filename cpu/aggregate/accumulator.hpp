@@ -101,7 +101,7 @@ class AccumulatorOf : public Accumulator {
 /// For states that are too costly to gain from loops of their own. `state_of(values, i, row)` makes
 /// that of one value, which is not NULL.
 template <class State, class StateOf>
-class PlainAccumulator final : public AccumulatorOf<State> {
+class PlainAccumulator : public AccumulatorOf<State> {
  public:
   explicit PlainAccumulator(StateOf state_of) : state_of_(state_of) {}
 

@@ -5,11 +5,44 @@
 #include "cpu/aggregate/answers.hpp"
 #include "cpu/aggregate/word_accumulators.hpp"
 #include "cpu/parallel.hpp"
+#include "cpu/ranking/bound.hpp"
 #include "cpu/simd/dispatch.hpp"
 #include "kernels/aggregates.hpp"
 
 namespace rabbet::cpu {
 namespace {
+
+struct OfText {
+  bool greatest;
+
+  ExtremeText operator()(const Values& values, std::size_t i, RowId row) const {
+    return ExtremeText::of(values.texts[i], row, greatest);
+  }
+};
+
+class TextKeeper final : public PlainAccumulator<ExtremeText, OfText> {
+ public:
+  TextKeeper(const SimdTable& simd, bool greatest)
+      : PlainAccumulator({greatest}), simd_(simd), of_text_{greatest} {}
+
+  // Of a whole block, only the few rows that beat the best so far need states.
+  void add_run(const Values& values, RowId first, std::size_t begin, std::size_t end,
+               std::byte* state) const override {
+    auto& best = *reinterpret_cast<ExtremeText*>(state);
+    if (best.row == no_row || end - begin < values.size)
+      return PlainAccumulator::add_run(values, first, begin, end, state);
+    std::uint8_t marks[block_rows] = {};
+    Bound(simd_, best.text)
+        .mark(values, of_text_.greatest ? Comparison::gt : Comparison::lt, marks);
+    RowId better[block_rows + position_slack];
+    for (const RowId i : std::span(better, simd_.select_mask(marks, values.size, true, 0, better)))
+      best.merge(of_text_(values, i, first + i));
+  }
+
+ private:
+  const SimdTable& simd_;
+  OfText of_text_;
+};
 
 template <class State>
 Finisher best_rows(const Context& context, std::size_t offset) {
@@ -40,11 +73,8 @@ Finisher plan_extreme(const Context& context, const Fold& fold, StateChoice choi
                       std::move(accumulator));
   };
   if (domain.kind == Domain::Kind::text) {
-    const auto of_text = [greatest](const Values& values, std::size_t i, RowId row) {
-      return ExtremeText::of(values.texts[i], row, greatest);
-    };
-    return best_rows<ExtremeText>(context,
-                                  add(TermSource::Form::domain, accumulate<ExtremeText>(of_text)));
+    return best_rows<ExtremeText>(
+        context, add(TermSource::Form::domain, std::make_unique<TextKeeper>(simd, greatest)));
   }
   if (domain.words == 1 || !choice.wide) {
     const auto form = domain.words == 1 ? TermSource::Form::domain : TermSource::Form::word;

@@ -55,10 +55,12 @@ class Reducer {
     parallel_ranges(context_, rows_.size, morsel_rows, [&](std::size_t start, std::size_t rows) {
       const std::size_t next = groups_before(starts, start), end = start + rows;
       const std::size_t own = next < groups_ ? std::min<std::size_t>(starts[next], end) : end;
-      layout_.clear(leading[start / morsel_rows], 1);
+      const Records open = allocate(1);  // Apart, as neighbours in `leading` share a cache line.
+      layout_.clear(open[0], 1);
       for_each_block(start, own - start, [&](std::size_t first, std::size_t count) {
-        add_runs({}, first, count, leading[start / morsel_rows]);
+        add_runs({}, first, count, open[0]);
       });
+      std::ranges::copy(open.bytes, leading[start / morsel_rows]);
       own_runs(starts, next, own, end, records);
     });
     for (std::size_t start = morsel_rows; start < rows_.size; start += morsel_rows)
@@ -95,6 +97,14 @@ class Reducer {
   }
 
   std::size_t round_rows() const { return std::min(rows_.size, 4 * workers() * morsel_rows); }
+
+  /// Whether `by_owner` would use more threads than copies allow, and has room for its spares.
+  bool suits_owners() const {
+    const std::size_t records = groups_ + round_rows();
+    return affordable_copies() < workers() && records <= max_rows &&
+           records * stride_ + round_rows() * 3 * sizeof(RowId) <=
+               context_.working->available() / 4 * 3;
+  }
 
   /// For many groups. In each round, a morsel adds to the groups that start in it, and makes spare
   /// records of its other rows, sorted by part. Then one thread merges those of each part.
@@ -268,8 +278,7 @@ Records reduce(const Context& context, const RecordLayout& layout, const Groupin
   const std::size_t size = groups.first_rows.size;
   const Reducer reducer(context, layout, rows, size);
   if (groups.ids.empty()) return reducer.in_runs(groups.first_rows);
-  if (reducer.affordable_copies() < reducer.workers() && size + reducer.round_rows() <= max_rows)
-    return reducer.by_owner(groups);
+  if (reducer.suits_owners()) return reducer.by_owner(groups);
   return reducer.privately([&](std::size_t start, std::size_t stretch, Reducer::Sink sink) {
     for_each_block(start, stretch, [&](std::size_t first, std::size_t count) {
       sink(first, count, {&groups.ids[first], groups.ids.end()});

@@ -14,6 +14,9 @@ class Bound {
   /// Takes a row of `reader`, whose domain the blocks must have too.
   Bound(const SimdTable& simd, const ColumnReader& reader, RowId row);
 
+  Bound(const SimdTable& simd, Text text)
+      : simd_(simd), domain_{.kind = Domain::Kind::text, .words = 0}, status_(exact), text_(text) {}
+
   bool is_null() const { return status_ == null_value; }
 
   /// Sets the marks where `value <op> bound` holds, which it does for no NULL.

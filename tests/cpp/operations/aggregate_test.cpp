@@ -179,7 +179,7 @@ TEST_P(Aggregation, OfRunsInNoOrder) {
   check("s/u", draw({1000, 100, any_text, 0.1}, random));
 }
 
-TEST_P(Aggregation, OfLongRunsOfEveryNumber) {
+TEST_P(Aggregation, OfLongRunsOfEveryType) {
   constexpr std::size_t rows = 5000;
   const Column keys = int64s(spell(rows, [](std::size_t row) { return row / 700; }));
   const auto check = [&](const char* format, const Values& pool) {
@@ -194,6 +194,10 @@ TEST_P(Aggregation, OfLongRunsOfEveryNumber) {
   check("g", {0.25, -1024.0, 3.0});
   check("d:38,0", {INT64_MAX, INT64_MIN, -1, null});
   check("d:38,0", {Value(Int128{1} << 63), -5, null});
+  for (const Spelling spelling : {short_text, prefix_text, any_text}) {
+    const Column texts = make_chunks("u", draw({rows, 9000, spelling, 0.1}, random), random);
+    expect(keyed(keys, texts), {}, of_v({min, max}));
+  }
 }
 
 TEST_P(Aggregation, EachChunkHasItsOwnDictionary) {
