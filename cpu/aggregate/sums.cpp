@@ -30,7 +30,7 @@ FoldedGroups::Answer write_sums(const Context& context, const SumSpec& spec, std
     std::fill_n(&validity[first / 64], ceil_div(count, 64), ~std::uint64_t{0});
     // Stores of bytes could change anything that is not local.
     const SumWriter write = writer;
-    const SumOf read = sum_of;
+    const SumOf read = sum_of;  // NOLINT(performance-unnecessary-copy-initialization)
     const std::size_t step = width;
     std::byte* out = values.data() + first * step;
     for (std::size_t g = first; g < first + count; ++g, out += step) {
