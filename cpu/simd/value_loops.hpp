@@ -33,6 +33,19 @@ inline void restore_reals(Word* words, std::size_t size) {
   for (std::size_t i = 0; i < size; ++i) words[i] = __builtin_bit_cast(Word, word_real(words[i]));
 }
 
+/// Words are most often the column itself. Calls `use(i)` for each, asking meanwhile for those of
+/// the next block, which would otherwise wait while other loops go over this one.
+template <class F>
+RABBET_HOST_DEVICE void for_each_streamed(const Word* words, std::size_t size, F use) {
+  constexpr std::size_t step = 128;
+  std::size_t i = 0;
+  for (; i + step <= size; i += step) {
+    for (std::size_t j = 0; j < step; j += 8) __builtin_prefetch(words + block_rows + i + j);
+    for (std::size_t j = 0; j < step; ++j) use(i + j);
+  }
+  for (; i < size; ++i) use(i);
+}
+
 /// Calls `use(term)`, where `term(i)` gives a word, or zero for NULL.
 template <class F>
 RABBET_HOST_DEVICE auto with_terms(const Word* words, const std::uint8_t* status, F use) {
@@ -42,13 +55,13 @@ RABBET_HOST_DEVICE auto with_terms(const Word* words, const std::uint8_t* status
 
 // The high halves cannot overflow, and the sum that wraps then tells what the low ones add.
 inline Int128 sum_words(const Word* words, const std::uint8_t* status, std::size_t size) {
-  return with_terms(words, status, [size](auto term) {
+  return with_terms(words, status, [=](auto term) {
     std::uint64_t wrapped = 0, highs = 0;
-    for (std::size_t i = 0; i < size; ++i) {
+    for_each_streamed(words, size, [&](std::size_t i) {
       const auto raised = static_cast<std::uint64_t>(term(i) ^ least_word);
       wrapped += raised;
       highs += raised >> 32;
-    }
+    });
     return (Int128{highs} << 32) + (wrapped - (highs << 32)) - (Int128{size} << 63);
   });
 }
@@ -64,6 +77,7 @@ inline double sum_reals(const Word* bits, const std::uint8_t* status, std::size_
   double sums[chains] = {}, total = 0;
   std::size_t i = 0;
   for (; i + chains <= size; i += chains) {
+    for (std::size_t c = 0; c < chains; c += 8) __builtin_prefetch(bits + block_rows + i + c);
     for (std::size_t c = 0; c < chains; ++c) sums[c] += load<double>(bits, i + c);
   }
   for (; i < size; ++i) total += load<double>(bits, i);
@@ -89,7 +103,7 @@ inline void mark_within(const Word* __restrict words, const std::uint8_t* __rest
     return static_cast<std::uint64_t>(words[i]) - static_cast<std::uint64_t>(low) <= span ? 1 : 0;
   };
   if (status == nullptr) {
-    for (std::size_t i = 0; i < size; ++i) marks[i] |= within(i);
+    for_each_streamed(words, size, [&](std::size_t i) { marks[i] |= within(i); });
   } else {
     for (std::size_t i = 0; i < size; ++i) marks[i] |= within(i) & ~status[i];
   }
