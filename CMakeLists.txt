@@ -20,7 +20,7 @@ if(RABBET_SANITIZE)
   string(APPEND CMAKE_CXX_FLAGS " -fsanitize=address,undefined -fno-sanitize-recover=all")
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-O0;-g1;-UNDEBUG;-D_GLIBCXX_ASSERTIONS>")
   # Optimising instrumented code triples its build time, which only the row loops repay.
-  file(GLOB row_loops cpu/*.cpp cpu/keys/*.cpp cpu/simd/*.cpp cpu/tables/*.cpp)
+  file(GLOB row_loops core/box_tree.cpp cpu/*.cpp cpu/keys/*.cpp cpu/simd/*.cpp cpu/tables/*.cpp)
   set_source_files_properties(${row_loops} PROPERTIES COMPILE_OPTIONS -O1)
 endif()
 
