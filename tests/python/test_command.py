@@ -217,6 +217,25 @@ def test_a_join_spills_under_a_limit(tmp_path):
     assert "Partitioned inner join" in shown
 
 
+@pytest.mark.parametrize("kind", FORMATS)
+@pytest.mark.parametrize("strategy", ["hash", "merge"])
+def test_the_plan_shown_after_writing_is_the_joins(tmp_path, kind, strategy):
+    path, out = save(tmp_path / "in.arrow", {"id": [1, 2]}), tmp_path / f"out.{kind}"
+    shown = succeed(
+        "join", path, path, "--on=id", "--strategy", strategy, "--explain", "--out", out
+    )
+    assert f"inner join (cpu, {strategy}" in shown
+
+
+@pytest.mark.parametrize("kind", FORMATS)
+def test_views_are_read_and_written(tmp_path, monkeypatch, kind):
+    monkeypatch.setattr("pyarrow.cpu_count", lambda: 2)
+    table = pa.table({"id": [1, 2], "text": pa.array(["x" * 30, None], pa.string_view())})
+    path, out = save(tmp_path / "in.arrow", table), tmp_path / f"out.{kind}"
+    succeed("join", path, path, "--on=id", "--how=semi", "--out", out)
+    assert load(out) == table
+
+
 def test_a_merge_can_be_forced(tmp_path):
     path = save(tmp_path / "sorted.parquet", {"id": np.arange(5000)}, 1000)
     shown = succeed("join", path, path, "--on", "id", "--strategy", "merge", "--explain")

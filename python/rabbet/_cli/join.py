@@ -62,7 +62,10 @@ def run(flags: Flags) -> None:
     if flags.format and flags.out is None:
         raise UsageError("--format needs --out")
     output = None if flags.out is None else Output(flags.out, flags.format, file_threads(flags))
-    with rabbet.profile() as plans, closing(_start(flags)) as result:
+    # The stream adds its plan when it ends. The writer's own calls stay out of the list.
+    with rabbet.profile() as plans:
+        result = _start(flags)
+    with closing(result):
         if output:
             report = _write(output, result)
         else:

@@ -9,10 +9,19 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
 from typing import Any, TypeVar
 
+import pyarrow as pa
+
 T = TypeVar("T")
 
 GROUP_ROWS = 1 << 20
 GROUP_BYTES = 32 << 20
+
+
+def _size(batch: Any) -> Any:
+    try:
+        return batch.nbytes
+    except pa.ArrowTypeError:  # pyarrow 21 cannot tell which bytes a column of views uses.
+        return batch.get_total_buffer_size()
 
 
 def groups(batches: Iterable[Any]) -> Iterator[list[Any]]:
@@ -20,7 +29,7 @@ def groups(batches: Iterable[Any]) -> Iterator[list[Any]]:
     group, rows, size = [], 0, 0
     for batch in batches:
         group.append(batch)
-        rows, size = rows + len(batch), size + batch.nbytes
+        rows, size = rows + len(batch), size + _size(batch)
         if rows >= GROUP_ROWS or size >= GROUP_BYTES:
             yield group
             group, rows, size = [], 0, 0
