@@ -1,4 +1,5 @@
 import datetime
+from contextlib import suppress
 from decimal import Decimal
 
 import numpy as np
@@ -296,6 +297,13 @@ def test_bins_join_and_group_by_value():
     assert streamed["bin"].to_pylist() == ages["bin"][:2].tolist()
 
 
+def test_interval_keys_come_back_from_an_arrow_result():
+    frame = pd.DataFrame({"k": pd.arrays.IntervalArray.from_tuples([(0, 0.5), None, (1, 2)])})
+    table = pa.table(rabbet.distinct(frame, batch_rows=2))
+    pd.testing.assert_frame_equal(table.to_pandas(), frame)
+    pd.testing.assert_series_equal(table["k"].to_pandas(), frame["k"])
+
+
 def test_intervals_compare_exactly_and_in_order():
     ends = [-(2**62) - 1, -2049, -2048, -1, 0, 2047, 2**53, 2**53 + 1, 2**63 - 1]
     whole = pd.DataFrame({"k": pd.IntervalIndex.from_breaks(ends)})
@@ -339,6 +347,9 @@ def test_results_do_not_share_their_labels():
     frame = pd.DataFrame({"k": [1]})
     rabbet.distinct(frame).columns.name = "changed"
     assert rabbet.distinct(frame).columns.name is None
+    with suppress(ValueError):  # pandas 3 refuses this old way to rename a column.
+        rabbet.distinct(frame).columns.values[0] = "changed"
+    assert list(rabbet.distinct(frame)) == ["k"]
 
 
 @pytest.mark.parametrize("name", ["Int32", "str", "datetime", "zoned", "binned"])

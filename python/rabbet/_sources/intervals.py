@@ -46,6 +46,13 @@ class IntervalType(pa.ExtensionType):  # type: ignore[misc]
     def __arrow_ext_scalar_class__(self) -> type:
         return _Scalar
 
+    def to_pandas_dtype(self) -> "IntervalType":
+        """pyarrow needs only `__from_arrow__`, and the real dtype depends on the values."""
+        return self
+
+    def __from_arrow__(self, array: Any) -> Any:
+        return from_arrow(_core.read_column(array), [])
+
 
 pa.register_extension_type(IntervalType("number", "right"))
 

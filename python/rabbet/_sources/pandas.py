@@ -112,7 +112,7 @@ class _Pandas(Source):
         labels = tuple(map(_label, table.names, origins))
         # Equal labels of other types, such as 1 and True, would be one key of the cache.
         is_text = set(map(type, labels)) == {str}
-        columns = _text_index(labels).view() if is_text else pd.Index(list(labels))
+        columns = _text_index(labels).copy(deep=True) if is_text else pd.Index(list(labels))
         return _frame(arrays, pd.RangeIndex(len(table)), columns)
 
     def array(self, table: _core.Table, origin: Origin) -> Any:
