@@ -113,7 +113,7 @@ def main() -> None:
         if part not in flags.only:
             continue
         path = flags.out / f"{part}.json"
-        if not flags.redraw and not measure(part, flags, path):
+        if not (path.exists() if flags.redraw else measure(part, flags, path)):
             continue
         figures = json.loads(path.read_text())
         if part in CHARTS:
