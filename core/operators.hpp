@@ -211,10 +211,10 @@ class KeySet {
   virtual KeySample sample(const Context&, std::size_t size) = 0;
   /// The entries that a direct table needs, less one. Absent if keys do not pack into 64 bits.
   virtual std::optional<std::uint64_t> span(const Context&) = 0;
-  /// Whether the rows are sorted by key, each column in either direction.
-  virtual bool sorted(const Context&) = 0;
+  /// The distinct keys, if the rows are sorted by key, each column in either direction.
+  virtual std::optional<std::size_t> sorted_keys(const Context&) = 0;
 
-  /// `direct` needs a `span`, and `merge` needs `sorted`.
+  /// `direct` needs a `span`, and `merge` needs `sorted_keys`.
   virtual std::shared_ptr<KeyTable> build(const Context&, const TableSpec&) = 0;
   /// For a set made with `nulls_equal`. Gives `ids` unless the content is `keys`.
   virtual Grouping group(const Context&, const TableSpec&) = 0;

@@ -40,6 +40,7 @@ KeySample ProfiledKeys::sample(std::optional<std::uint64_t> other_rows) {
 }
 
 void ProfiledKeys::look_closer(std::size_t size) {
+  if (statistics_.counted) return;
   KeySample sample = set_->sample(engine_.context, size);
   if (span_verified_) sample.span = statistics_.span;
   if (order_verified_) sample.sorted = statistics_.sorted;
@@ -72,7 +73,14 @@ bool ProfiledKeys::verify(Strategy strategy) {
     return true;
   }
   if (strategy == Strategy::merge && !std::exchange(order_verified_, true)) {
-    statistics_.sorted = set_->sorted(engine_.context);
+    const std::optional<std::size_t> keys = set_->sorted_keys(engine_.context);
+    statistics_.sorted = keys.has_value();
+    // A tiny call's plan must not depend on whether this was asked.
+    if (keys && !planner::is_tiny(statistics_.rows)) {
+      statistics_.distinct = static_cast<double>(*keys);
+      statistics_.repeat_share = 1 - statistics_.distinct / static_cast<double>(statistics_.rows);
+      statistics_.counted = true;
+    }
     return true;
   }
   return false;

@@ -50,6 +50,7 @@ std::size_t expected_keys(const KeyStatistics& keys) {
 }
 
 double repeat_chance(const KeyStatistics& keys) {
+  if (keys.counted) return keys.distinct < rows_of(keys) ? 1 : 0;
   return keys.distinct < 0.9999 * rows_of(keys) ? 1 : rate::unseen_repeats;
 }
 

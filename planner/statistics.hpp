@@ -61,6 +61,7 @@ struct KeyStatistics {
   double common_share = 0;  ///< Of rows whose keys are so common that they stay in cache.
   int columns = 1;
   int text_columns = 0;
+  bool counted = false;  ///< `distinct` is exact.
 };
 
 struct SideStatistics : KeyStatistics {

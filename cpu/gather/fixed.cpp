@@ -1,9 +1,11 @@
 #include "cpu/gather/fixed.hpp"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <cstring>
+#include <tuple>
 #include <type_traits>
 #include <xsimd/xsimd.hpp>
 
@@ -53,6 +55,9 @@ std::size_t copy_ahead(std::size_t count, Address address, Copy copy) {
 /// saves reading its lines first, and leaves room there for the table.
 constexpr std::size_t streamed_rows = 100'000;
 
+template <class Width, std::size_t bytes>
+constexpr bool is_width = std::is_same_v<Width, std::integral_constant<std::size_t, bytes>>;
+
 template <bool may_miss, bool scattered, class Width>
 void gather_contiguous(const std::byte* values, Width width, const RowId* rows, std::size_t count,
                        std::byte* out) {
@@ -68,13 +73,16 @@ void gather_contiguous(const std::byte* values, Width width, const RowId* rows, 
   };
   const auto copy = [=](std::size_t i) { copy_to(out + i * width, i); };
   std::size_t done = 0;
-  if constexpr (std::is_same_v<Width, std::integral_constant<std::size_t, 8>>) {
+  if constexpr (is_width<Width, 4> || is_width<Width, 8>) {
+    using Value = std::conditional_t<is_width<Width, 4>, std::uint32_t, std::uint64_t>;
+    using Vector = xsimd::make_sized_batch_t<Value, 16 / sizeof(Value)>;
     if (count >= streamed_rows && reinterpret_cast<std::uintptr_t>(out) % 16 == 0) {
-      done = copy_ahead<scattered, 2>(count, address, [=](std::size_t i) {
-        std::uint64_t two[2];
-        for (std::size_t j = 0; j < 2; ++j) copy_to(reinterpret_cast<std::byte*>(two + j), i + j);
-        xsimd::make_sized_batch_t<std::uint64_t, 2>(two[0], two[1])
-            .store(reinterpret_cast<std::uint64_t*>(out) + i, xsimd::stream_mode());
+      done = copy_ahead<scattered, Vector::size>(count, address, [=](std::size_t i) {
+        std::array<Value, Vector::size> lanes;
+        for (std::size_t j = 0; j < lanes.size(); ++j)
+          copy_to(reinterpret_cast<std::byte*>(&lanes[j]), i + j);
+        std::make_from_tuple<Vector>(lanes).store(reinterpret_cast<Value*>(out) + i,
+                                                  xsimd::stream_mode());
       });
       std::atomic_thread_fence(std::memory_order_seq_cst);  // Such stores are otherwise unordered.
     }

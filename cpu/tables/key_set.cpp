@@ -8,6 +8,7 @@
 #include "cpu/keys/order.hpp"
 #include "cpu/keys/sample.hpp"
 #include "cpu/masks.hpp"
+#include "cpu/simd/dispatch.hpp"
 #include "cpu/tables/interning.hpp"
 #include "cpu/tables/key_index.hpp"
 #include "cpu/tables/key_table.hpp"
@@ -33,7 +34,11 @@ class ColumnKeySet final : public KeySet {
     return codec(context, true).layout().span;
   }
 
-  bool sorted(const Context& context) override { return runs(context).has_value(); }
+  std::optional<std::size_t> sorted_keys(const Context& context) override {
+    const std::optional<Runs>& found = runs(context);
+    if (!found) return std::nullopt;
+    return simd_table(context).count_bits(found->starts.data(), found->starts.size());
+  }
 
   std::shared_ptr<KeyTable> build(const Context& context, const TableSpec& spec) override {
     if (spec.strategy == Strategy::merge) {

@@ -34,7 +34,11 @@ class DeviceKeySet final : public KeySet {
     return codec(context, true).layout().span;
   }
 
-  bool sorted(const Context& context) override { return runs(context).has_value(); }
+  std::optional<std::size_t> sorted_keys(const Context& context) override {
+    const std::optional<Runs>& found = runs(context);
+    if (!found) return std::nullopt;
+    return count_mask(context, found->starts);
+  }
 
   std::shared_ptr<KeyTable> build(const Context& context, const TableSpec& spec) override {
     auto map = spec.strategy == Strategy::merge
