@@ -3,19 +3,18 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <bit>
 #include <cstring>
 #include <vector>
 
 #include "core/layout.hpp"
 #include "core/types.hpp"
 #include "cpu/parallel.hpp"
+#include "cpu/simd/dispatch.hpp"
+#include "cpu/unpack_bits.hpp"
 #include "kernels/bits.hpp"
 
 namespace rabbet {
 namespace {
-
-static_assert(std::endian::native == std::endian::little, "bytes are packed a word at a time");
 
 /// Rows whose flags stay in the nearest cache between two passes.
 constexpr std::size_t block_rows = 2048;
@@ -48,20 +47,17 @@ void each_value(Strided from, std::size_t first, std::size_t count, Use use) {
   }
 }
 
-/// A bitmap of the flags, each 0 or 1, that `fill(first, count, flags)` writes.
+/// A bitmap of the flags that `fill(first, count, flags)` writes.
 template <class Fill>
-Buffer<std::uint8_t> make_bitmap(const Context& context, std::size_t rows, Fill fill) {
-  auto bits = allocate<std::uint8_t>(std::make_shared<MemoryBudget>(), ceil_div(rows, 8));
+Buffer<std::uint64_t> make_bitmap(const Context& context, std::size_t rows, Fill fill) {
+  const auto& simd = cpu::simd_table(context);
+  auto bits = allocate<std::uint64_t>(std::make_shared<MemoryBudget>(), ceil_div(rows, 64));
   cpu::parallel_ranges(context, rows, cpu::morsel_rows, [&](std::size_t start, std::size_t size) {
     Flags flags{};
     for (std::size_t first = start; first < start + size; first += block_rows) {
       const std::size_t count = std::min(block_rows, start + size - first);
       fill(first, count, flags.data());
-      std::uint8_t* out = &bits[first / 8];
-      for (std::size_t i = 0; i < ceil_div(count, 8); ++i) {
-        // The product gathers the low bit of each byte in its top byte.
-        out[i] = load<std::uint64_t>(flags.data(), i) * 0x0102040810204080 >> 56;
-      }
+      simd.mask_to_bits(flags.data(), count, true, &bits[first / 64]);
     }
   });
   return bits;
@@ -90,7 +86,7 @@ void each_missing(const FlatArray& flat, std::size_t first, std::size_t count, U
 
 /// Empty if no value is NULL, which is usual and quicker to learn than the bitmap is to make.
 template <class Word>
-Buffer<std::uint8_t> make_validity(const Context& context, const FlatArray& flat) {
+Buffer<std::uint64_t> make_validity(const Context& context, const FlatArray& flat) {
   const auto each_null = [&](std::size_t first, std::size_t count, auto use) {
     if (flat.missing) each_missing<Word>(flat, first, count, use);
     if (flat.nulls.data == nullptr) return;
@@ -137,28 +133,6 @@ std::pair<const void*, Owner> arrow_values(const Context& context, const FlatArr
   return {copy.data(), copy.owner()};
 }
 
-/// For each byte, its bits as bytes.
-constexpr auto spread_bits = [] {
-  std::array<std::uint64_t, 256> words{};
-  for (std::size_t byte = 0; byte < words.size(); ++byte) {
-    for (int bit = 0; bit < 8; ++bit) words[byte] |= std::uint64_t{byte >> bit & 1} << 8 * bit;
-  }
-  return words;
-}();
-
-/// Writes 1 for each of `count` bits from `first` that is `wanted`, and 0 for the others.
-void unpack(const void* bits, std::size_t first, std::size_t count, bool wanted, void* flags) {
-  auto* out = static_cast<std::uint8_t*>(flags);
-  const std::size_t end = first + count;
-  const std::uint8_t flip = wanted ? 0 : 0xff;
-  std::size_t at = first;
-  for (; at < end && at % 8 != 0; ++at) *out++ = get_bit(bits, at) == wanted;
-  for (; at + 8 <= end; at += 8, out += 8) {
-    std::memcpy(out, &spread_bits[load<std::uint8_t>(bits, at / 8) ^ flip], 8);
-  }
-  for (; at < end; ++at) *out++ = get_bit(bits, at) == wanted;
-}
-
 /// Threads that fill one fresh huge page would wait for each other, so large steps are better.
 std::size_t copy_step(std::size_t rows) {
   return std::clamp(rows / 16, cpu::morsel_rows, 16 * cpu::morsel_rows);
@@ -185,21 +159,21 @@ void each_piece(const Column& column, std::size_t threads, Use use) {
 
 template <class Word>
 void copy_piece(const Array& chunk, std::size_t first, std::size_t count, Word missing, Word* out) {
-  const Word* values = out;
+  const void* values = out;
   if (chunk.type->layout == Layout::bits) {
-    unpack(chunk.buffers[1], first, count, true, out);
+    cpu::unpack_bits(chunk.buffers[1], first, count, true, out);
   } else {
-    values = static_cast<const Word*>(chunk.buffers[1]) + first;
+    values = static_cast<const std::byte*>(chunk.buffers[1]) + first * sizeof(Word);
     if (chunk.buffers[0] == nullptr) std::memcpy(out, values, count * sizeof(Word));
   }
   if (chunk.buffers[0] == nullptr) return;
   Flags valid;
   for (std::size_t at = 0; at < count; at += block_rows) {
     const std::size_t rows = std::min(block_rows, count - at);
-    unpack(chunk.buffers[0], first + at, rows, true, valid.data());
+    cpu::unpack_bits(chunk.buffers[0], first + at, rows, true, valid.data());
     for (std::size_t i = 0; i < rows; ++i) {
       const auto keep = static_cast<Word>(-Word{valid[i]});  // NULLs are scattered, so no branch.
-      out[at + i] = (values[at + i] & keep) | (missing & ~keep);
+      out[at + i] = (load<Word>(values, at + i) & keep) | (missing & ~keep);
     }
   }
 }
@@ -239,7 +213,7 @@ void nulls_to_flat(const Column& column, std::span<bool> out, std::size_t thread
   with_word(*column.type, [&](auto) { require_size(out.size(), column.rows()); });
   each_piece(column, threads, [&](const Array& chunk, auto first, auto count, auto row) {
     if (chunk.buffers[0] != nullptr)
-      return unpack(chunk.buffers[0], first, count, false, &out[row]);
+      return cpu::unpack_bits(chunk.buffers[0], first, count, false, &out[row]);
     std::fill_n(&out[row], count, false);
   });
 }

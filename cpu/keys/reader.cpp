@@ -9,6 +9,7 @@
 #include "core/domain.hpp"
 #include "core/layout.hpp"
 #include "core/types.hpp"
+#include "cpu/unpack_bits.hpp"
 #include "kernels/conversion.hpp"
 #include "kernels/half.hpp"
 #include "rabbet/error.hpp"
@@ -166,21 +167,6 @@ std::uint8_t* open_status(Values& out) {
   return out.status_storage;
 }
 
-void read_validity(const void* bits, std::size_t first, std::size_t count, std::uint8_t* status) {
-  std::size_t i = 0;
-  const auto one_by_one = [&](std::size_t end) {
-    for (; i < end; ++i) status[i] = get_bit(bits, first + i) ? exact : null_value;
-  };
-  one_by_one(std::min(count, -first % 8));
-  for (; i + 8 <= count; i += 8) {
-    constexpr std::uint64_t ones = 0x0101010101010101;
-    const std::uint64_t nulls = load<std::uint8_t>(bits, (first + i) / 8) ^ 0xFFU;
-    const std::uint64_t spread = ((nulls * ones & 0x8040201008040201) + 0x7F * ones) >> 7 & ones;
-    std::memcpy(status + i, &spread, 8);
-  }
-  one_by_one(count);
-}
-
 bool is_plain(const Type& type) {
   return type.layout != Layout::dictionary && type.layout != Layout::run_end &&
          type.layout != Layout::null;
@@ -280,7 +266,9 @@ void read_run(Domain own, ReadLoop loop, const Run& run, Values& out, std::size_
   const Type& type = *array.type;
   if (!is_plain(type)) return read_encoded(own, run, out, to);
   if (array.buffers[0] != nullptr) {
-    read_validity(array.buffers[0], array.offset + run.first, run.count, open_status(out) + to);
+    static_assert(exact == 0 && null_value == 1);
+    unpack_bits(array.buffers[0], array.offset + run.first, run.count, false,
+                open_status(out) + to);
   }
   if (own.kind == Domain::Kind::text) {
     read_texts(type, run, out.texts + to);
