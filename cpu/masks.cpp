@@ -86,12 +86,14 @@ Selection select_bits(const Context& context, const Buffer<std::uint64_t>& bits,
 }
 
 void mark_rows(const Context& context, const Selection& rows, const Mask& mask) {
+  if (mask.empty()) return;
   parallel_ranges(context, rows.size, step, [&](std::size_t first, std::size_t count) {
-    std::uint8_t unused = 1;
-    for (std::size_t i = first; i < first + count; ++i) {
-      const RowId row = rows[i];
-      const std::atomic_ref mark(row == no_row ? unused : mask[row]);
-      if (mark.load(std::memory_order_relaxed) == 0) mark.store(1, std::memory_order_relaxed);
+    if (!rows.is_run()) {
+      simd_table(context).mark(&rows.rows[first], count, false, mask.data());
+      return;
+    }
+    for (std::uint8_t& mark : mask.slice(rows.first + first, count)) {
+      std::atomic_ref(mark).store(1, std::memory_order_relaxed);
     }
   });
 }

@@ -202,6 +202,14 @@ Cost CostModel::distinct(Strategy strategy, const KeyStatistics& keys, bool with
   const Cost first_rows =
       step(keys.distinct * rate::copy_value, rows / 32, keys.distinct * 4 + rows / 8);
   if (strategy == Strategy::merge) return first_rows + step(rows * check_order(keys), rows / 4);
+  if ((1 - keys.repeat_share) * least_run_rows < 1) {
+    KeyStatistics heads = keys;
+    heads.rows = static_cast<std::uint64_t>(std::max(rows * (1 - keys.repeat_share), keys.distinct));
+    heads.repeat_share = 0;
+    return step(rows * check_order(keys), rows / 4) +
+           step(rows_of(heads) * rate::run_head + (with_ids ? rows * rate::copy_value : 0), rows / 4) +
+           distinct(strategy, heads, with_ids);
+  }
   return first_rows + build(strategy, keys, !with_ids && strategy == Strategy::hash);
 }
 

@@ -57,12 +57,17 @@ inline constexpr double renumber_access = 1.6;
 inline constexpr double group_row = 11;
 inline constexpr double group_key = 1.1;
 inline constexpr double group_in_order = 1;  ///< As a multiple of rows in no order.
+inline constexpr double run_head = 2;
 inline constexpr double deal_out = 20;
 inline constexpr double merge_key = 3.2;
 inline constexpr double unseen_repeats =
     0.097;  ///< The chance that keys repeat, if no sample does.
 
 // From matches to results.
+inline constexpr double decide_row = 0.2;  ///< For each left row of a join that makes no pairs.
+inline constexpr double count_hit = 0.1;  ///< For each probe row of any other plan.
+inline constexpr double mark_build_row = 1;
+inline constexpr double first_build_mark = 4;
 inline constexpr double compact = 1.1;
 inline constexpr double mark = 0.38;
 inline constexpr double first_mark = 5.7;

@@ -7,6 +7,7 @@
 
 #include "core/chunk_locator.hpp"
 #include "core/selection.hpp"
+#include "cpu/missing_rows.hpp"
 #include "cpu/prefetch.hpp"
 
 namespace rabbet::cpu {
@@ -20,13 +21,6 @@ inline bool prefetch_pays(const Selection& rows, std::size_t source_rows, std::s
   if (!rows.ascending) return true;
   return std::size_t{rows.rows[rows.size - 1] - rows.rows[0]} * width > rows.size * 64;
 }
-
-/// All ones, or zero for `no_row`. A comparison would write part of a register, and so could make
-/// each row wait for the load of the row before.
-inline std::uint64_t presence(RowId row) { return ((std::uint64_t{row} + 1) >> 32) - 1; }
-
-/// Row 0 in place of `no_row`, without a branch, so that a loop can read first and mask afterwards.
-inline RowId readable(RowId row) { return static_cast<RowId>(row & presence(row)); }
 
 /// The locator of a column with one chunk.
 struct OnlyChunk {

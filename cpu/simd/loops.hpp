@@ -36,39 +36,44 @@ RABBET_HOST_DEVICE void for_each_code(const Codes& codes, F use) {
   for (; i < codes.size; ++i) use(i, words[i]);
 }
 
-/// Whether codes lie so far apart that the processor cannot guess the next.
-RABBET_HOST_DEVICE bool are_scattered(const Codes& codes) {
+/// The same for a direct table. Where it is large, and the
+/// codes lie too far apart for the processor to guess the next, their entries are prefetched.
+template <class F>
+RABBET_HOST_DEVICE void for_each_code(const Codes& codes, const void* table, CodeRange range,
+                                      int entry_bits, F use) {
   constexpr std::size_t stretch = 32;
-  if (codes.size <= stretch) return false;
-  constexpr std::uint64_t near = stretch * 64 / sizeof(RowId);
-  return codes.words[0][stretch] - codes.words[0][0] + near > 2 * near;
-}
-
-inline void find_in_array(ArrayView table, bool distant, Codes codes, RowId* __restrict ids) {
   const std::uint64_t* words = codes.words[0];
+  const std::uint64_t near = stretch * 512 / entry_bits;
   std::size_t done = 0;
-  if (distant && are_scattered(codes) && codes.size > lookahead) {
+  if (codes.size > lookahead && range.size > far_bytes * 8 / entry_bits &&
+      words[stretch] - words[0] + near > 2 * near) {
     const auto prefetch = [&](std::uint64_t code) {
-      __builtin_prefetch(table.ids + table.range.position(code));
+      __builtin_prefetch(static_cast<const char*>(table) + range.position(code) * entry_bits / 8);
     };
     for (std::size_t i = 0; i < lookahead; ++i) prefetch(words[i]);
     done = codes.size - lookahead;
     for_each_code({{words + lookahead}, done}, [&](std::size_t i, std::uint64_t later) {
       prefetch(later);
-      ids[i] = table.find(words[i]);
+      use(i, words[i]);
     });
   }
   for_each_code({{words + done}, codes.size - done},
-                [&](std::size_t i, std::uint64_t code) { ids[done + i] = table.find(code); });
+                [&](std::size_t i, std::uint64_t code) { use(done + i, code); });
+}
+
+inline void find_in_array(ArrayView table, Codes codes, RowId* __restrict ids) {
+  for_each_code(codes, table.ids, table.range, 32,
+                [&](std::size_t i, std::uint64_t code) { ids[i] = table.find(code); });
 }
 
 inline void find_in_bitmap(BitmapView table, Codes codes, RowId* __restrict ids) {
-  for_each_code(
-      codes, [&](std::size_t i, std::uint64_t code) { ids[i] = RowId{table.contains(code)} - 1; });
+  for_each_code(codes, table.words, table.range, 1, [&](std::size_t i, std::uint64_t code) {
+    ids[i] = RowId{table.contains(code)} - 1;
+  });
 }
 
 inline void add_to_bitmap(BitmapView table, Codes codes) {
-  for_each_code(codes, [&](std::size_t, std::uint64_t code) {
+  for_each_code(codes, table.words, table.range, 1, [&](std::size_t, std::uint64_t code) {
     const std::uint64_t at = code - table.range.min;
     table.words[at / 32] |= std::uint32_t{1} << (at % 32);
   });

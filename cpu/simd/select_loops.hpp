@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <xsimd/xsimd.hpp>
 
+#include "cpu/missing_rows.hpp"
 #include "cpu/simd/table.hpp"
 
 namespace rabbet::cpu {
@@ -115,7 +116,7 @@ inline std::size_t count_found(const RowId* ids, std::size_t size) {
 }
 
 // Writes only what is not yet marked, so that threads share the lines of hot keys unharmed.
-inline std::size_t mark(const RowId* rows, std::size_t size, std::uint8_t* marks) {
+inline std::size_t mark(const RowId* rows, std::size_t size, bool counted, std::uint8_t* marks) {
   constexpr std::size_t group = 256;
   std::size_t total = 0;
   for (std::size_t first = 0; first < size; first += group) {
@@ -123,12 +124,15 @@ inline std::size_t mark(const RowId* rows, std::size_t size, std::uint8_t* marks
     std::size_t count = 0;
     for (std::size_t i = first; i < size && i < first + group; ++i) {
       fresh[count] = rows[i];
-      count += __atomic_load_n(marks + rows[i], __ATOMIC_RELAXED) ^ 1U;
+      count += ~__atomic_load_n(marks + readable(rows[i]), __ATOMIC_RELAXED) & presence(rows[i]) & 1;
     }
     for (std::size_t i = 0; i < count; ++i) __builtin_prefetch(marks + fresh[i], 1);
     for (std::size_t i = 0; i < count; ++i) {
-      if (__atomic_load_n(marks + fresh[i], __ATOMIC_RELAXED) != 0) continue;  // It came twice.
-      total += __atomic_exchange_n(marks + fresh[i], 1, __ATOMIC_RELAXED) ^ 1U;
+      if (!counted) {
+        __atomic_store_n(marks + fresh[i], 1, __ATOMIC_RELAXED);
+      } else if (__atomic_load_n(marks + fresh[i], __ATOMIC_RELAXED) == 0) {  // It may come twice.
+        total += __atomic_exchange_n(marks + fresh[i], 1, __ATOMIC_RELAXED) ^ 1U;
+      }
     }
   }
   return total;

@@ -100,7 +100,7 @@ struct SimdTable {
   HashLoops narrow, wide;
   SearchLoops search;
   ValueLoops values;
-  void (*find_in_array)(ArrayView table, bool distant, Codes codes, RowId* ids);
+  void (*find_in_array)(ArrayView table, Codes codes, RowId* ids);
   /// Every member's id is 0.
   void (*find_in_bitmap)(BitmapView table, Codes codes, RowId* ids);
   void (*add_to_bitmap)(BitmapView table, Codes codes);
@@ -123,9 +123,9 @@ struct SimdTable {
                              RowId* positions);
   std::size_t (*select_bits)(const std::uint64_t* bits, std::size_t words, RowId base,
                              RowId* positions);
-  /// Sets the marks at `rows`, which other threads may do too. Returns how many it was first to
-  /// set.
-  std::size_t (*mark)(const RowId* rows, std::size_t size, std::uint8_t* marks);
+  /// Sets the marks at `rows`, `no_row` apart, which other threads may do too. There is at least one
+  /// mark. With `counted`, which is slower, returns how many it was first to set.
+  std::size_t (*mark)(const RowId* rows, std::size_t size, bool counted, std::uint8_t* marks);
   /// Writes whole 64-bit words.
   void (*mask_to_bits)(const std::uint8_t* mask, std::size_t size, bool wanted,
                        std::uint64_t* bits);

@@ -19,7 +19,7 @@ class ArrayMap final : public FillableMap<1> {
         capacity_(keys + keys / 4) {}
 
   void find(const SimdTable& simd, Codes codes, RowId* ids) const override {
-    simd.find_in_array(view_, bytes() > far_bytes, codes, ids);
+    simd.find_in_array(view_, codes, ids);
   }
 
   std::size_t bytes() const override { return ids_.size() * sizeof(RowId); }

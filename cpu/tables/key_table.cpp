@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "cpu/gather/walk.hpp"
+#include "cpu/missing_rows.hpp"
 #include "cpu/masks.hpp"
 #include "cpu/parallel.hpp"
 #include "cpu/prefetch.hpp"
@@ -55,7 +55,7 @@ class MappedTable final : public KeyTable {
 
   std::size_t mark(const Context& context, const Batch& keys, const Mask& marks) const override {
     const Buffer<RowId> ids = found_rows(context, find(context, keys), false).build.rows;
-    return simd_table(context).mark(ids.data(), ids.size(), marks.data());
+    return simd_table(context).mark(ids.data(), ids.size(), true, marks.data());
   }
 
   Mask marked_rows(const Context& context, const Mask& marks) const override {

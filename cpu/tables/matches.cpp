@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "core/single_matches.hpp"
-#include "cpu/gather/walk.hpp"
+#include "cpu/missing_rows.hpp"
 
 namespace rabbet::cpu {
 namespace {

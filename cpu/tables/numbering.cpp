@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <bit>
+#include <cmath>
 #include <numeric>
 #include <utility>
 #include <vector>
@@ -81,14 +82,29 @@ class Numberer {
     std::size_t first_id = 0;
   };
 
-  /// Grows a map that is over its load, unless by little and with few new keys still to come.
+  /// Grows a map that is over its load, unless by little and with few new keys still to come. It
+  /// grows sooner if it is bound to, since every key that it has by then is inserted twice.
   bool make_room(std::size_t last_rows, std::size_t added) {
     const std::size_t capacity = map_.capacity();
-    if (out_.keys <= capacity) return true;
     const auto to_come =
         static_cast<std::size_t>(UInt128{added} * (keys_.rows - done_) / last_rows);
+    if (out_.keys <= capacity) {
+      const std::size_t least = out_.keys + to_come_if_even(last_rows, added);
+      if (out_.keys < capacity / 8 || least <= capacity + capacity / 4) return true;
+      return map_.grow(context_, std::min(least + least / 8, 8 * out_.keys), no_row);
+    }
     if (out_.keys + to_come / 2 <= capacity + capacity / 8) return true;
     return map_.grow(context_, out_.keys + std::min(to_come, 2 * out_.keys), no_row);
+  }
+
+  /// The new keys in the rows that are left, were all keys equally common. Skew makes them more.
+  std::size_t to_come_if_even(std::size_t last_rows, std::size_t added) const {
+    const double known_share =
+        static_cast<double>(last_rows - added + 1) / static_cast<double>(last_rows);
+    const auto keys = static_cast<double>(out_.keys);
+    const double all = std::max((keys - static_cast<double>(added) / 2) / known_share, keys + 1);
+    return static_cast<std::size_t>((keys - all) *
+                                    std::expm1(-static_cast<double>(keys_.rows - done_) / all));
   }
 
   /// As many rows as should take half the room left, if new keys keep coming at the last round's

@@ -6,11 +6,9 @@
 
 #include "core/operators.hpp"
 #include "cpu/keys/columns.hpp"
+#include "kernels/table_size.hpp"
 
 namespace rabbet::cpu {
-
-/// Runs must be this long on average to repay finding them.
-inline constexpr std::size_t least_run_rows = 12;
 
 /// `group` groups the first rows of the runs. Absent if those prove too many.
 std::optional<Grouping> group_runs(const Context& context, const KeyColumns& keys, bool with_ids,
