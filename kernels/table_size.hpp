@@ -1,6 +1,7 @@
 #pragma once
 
-// How large the CPU's tables are, and which form they take. The planner prices what the builders do.
+// How large the CPU's tables are, and which form they take. The planner prices what the builders
+// do.
 
 #include <algorithm>
 #include <cstddef>
@@ -25,7 +26,7 @@ constexpr std::size_t hash_table_bytes(std::size_t keys, int code_words) {
 inline constexpr std::size_t rows_per_rare_repeat = 12;
 
 /// Runs of equal keys must be this long on average to be grouped by their first rows alone.
-inline constexpr std::size_t least_run_rows = 12;
+inline constexpr std::size_t least_run_rows = 6;
 
 constexpr std::size_t bitmap_bytes(std::uint64_t span) { return ((span + 1) / 32 + 1) * 4; }
 

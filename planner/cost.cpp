@@ -15,7 +15,7 @@ namespace {
 constexpr double nearest_cache_bytes = 32768;
 constexpr double line_bytes = 64;
 
-bool mostly_unique(const KeyStatistics& keys) { return keys.distinct >= 0.6 * rows_of(keys); }
+bool mostly_unique(const KeyStatistics& keys) { return keys.distinct >= 0.45 * rows_of(keys); }
 
 /// One number is its own code. Any other key is packed, by ranges that a scan must find first.
 bool is_packed(const KeyStatistics& keys) { return keys.columns > 1 || keys.text_columns > 0; }
@@ -204,10 +204,12 @@ Cost CostModel::distinct(Strategy strategy, const KeyStatistics& keys, bool with
   if (strategy == Strategy::merge) return first_rows + step(rows * check_order(keys), rows / 4);
   if ((1 - keys.repeat_share) * least_run_rows < 1) {
     KeyStatistics heads = keys;
-    heads.rows = static_cast<std::uint64_t>(std::max(rows * (1 - keys.repeat_share), keys.distinct));
+    heads.rows =
+        static_cast<std::uint64_t>(std::max(rows * (1 - keys.repeat_share), keys.distinct));
     heads.repeat_share = 0;
     return step(rows * check_order(keys), rows / 4) +
-           step(rows_of(heads) * rate::run_head + (with_ids ? rows * rate::copy_value : 0), rows / 4) +
+           step(rows_of(heads) * rate::run_head + (with_ids ? rows * rate::copy_value : 0),
+                rows / 4) +
            distinct(strategy, heads, with_ids);
   }
   return first_rows + build(strategy, keys, !with_ids && strategy == Strategy::hash);

@@ -111,8 +111,9 @@ class JoinPricer {
   Cost existence() const {
     const SideStatistics& left = shape_.sides.left;
     const double kept = shape_.kind == JoinKind::mark ? 0 : result_rows(shape_, matching_);
-    const Cost output =
-        model_.step(copy(with_keys(left, left.key_row_bytes), kept, rows_of(left)) + rows_of(left) * rate::decide_row, rows_of(left));
+    const Cost output = model_.step(copy(with_keys(left, left.key_row_bytes), kept, rows_of(left)) +
+                                        rows_of(left) * rate::decide_row,
+                                    rows_of(left));
     if (shape_.has_conditions) {
       // Building on the right lets each left row stop at its first partner.
       return output + expand(hits_) +
@@ -127,7 +128,8 @@ class JoinPricer {
     const double by_row =
         repeat_chance(build_) * (1 + (uses_index(strategy_) ? model_.access(rows) : 0));
     return output +
-           while_probing(probed_share() * rows_of(probe_) * rate::count_hit + probed_share() * hits_ *
+           while_probing(probed_share() * rows_of(probe_) * rate::count_hit +
+                         probed_share() * hits_ *
                              (rate::mark + rate::mark_access * reach(build_.distinct)) +
                          matching_.rows[side_] / rows_per_key(build_) * rate::first_mark) +
            model_.step(rows * by_row * rate::read_mark, rows / 4, 2 * rows);
@@ -155,19 +157,21 @@ class JoinPricer {
     const double shared =
         sorts || shape_.has_conditions ? 0 : all_kept * (1 - repeat_chance(build_));
     const Columns gathered = own_columns(build_);
-    Cost cost = expand(hits_ + misses) +
-                while_probing(rows_of(probe_) * rate::count_hit + (1 - all_kept) * hits_ * rate::compact +
-                              (1 - shared) * copy(with_keys(probe_, key_row_bytes), pairs + misses,
-                                                  rows_of(probe_)) +
-                              copy(gathered, pairs, 0) + fill_missing(gathered, misses) +
-                              pairs * gathered.count * rate::gather_access *
-                                  reach(rows_of(build_) * gathered.row_bytes));
+    Cost cost =
+        expand(hits_ + misses) +
+        while_probing(rows_of(probe_) * rate::count_hit + (1 - all_kept) * hits_ * rate::compact +
+                      (1 - shared) *
+                          copy(with_keys(probe_, key_row_bytes), pairs + misses, rows_of(probe_)) +
+                      copy(gathered, pairs, 0) + fill_missing(gathered, misses) +
+                      pairs * gathered.count * rate::gather_access *
+                          reach(rows_of(build_) * gathered.row_bytes));
     if (shape_.has_conditions) cost = cost + test(pairs);
     if (keeps_probe && !in_place)
       cost = cost + unmatched(other(side_), key_row_bytes) + while_probing(pairs * rate::mark);
     if (keeps_unmatched(shape_.kind, side_)) {
       cost = cost + unmatched(side_, key_row_bytes) +
-             while_probing(pairs * (rate::mark_build_row + rate::mark_access * reach(rows_of(build_))) +
+             while_probing(pairs *
+                               (rate::mark_build_row + rate::mark_access * reach(rows_of(build_))) +
                            matching_.rows[side_] * rate::first_build_mark);
     }
     return sorts ? cost + sort(pairs) : cost;

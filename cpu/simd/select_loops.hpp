@@ -124,7 +124,8 @@ inline std::size_t mark(const RowId* rows, std::size_t size, bool counted, std::
     std::size_t count = 0;
     for (std::size_t i = first; i < size && i < first + group; ++i) {
       fresh[count] = rows[i];
-      count += ~__atomic_load_n(marks + readable(rows[i]), __ATOMIC_RELAXED) & presence(rows[i]) & 1;
+      count +=
+          ~__atomic_load_n(marks + readable(rows[i]), __ATOMIC_RELAXED) & presence(rows[i]) & 1;
     }
     for (std::size_t i = 0; i < count; ++i) __builtin_prefetch(marks + fresh[i], 1);
     for (std::size_t i = 0; i < count; ++i) {

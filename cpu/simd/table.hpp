@@ -123,8 +123,8 @@ struct SimdTable {
                              RowId* positions);
   std::size_t (*select_bits)(const std::uint64_t* bits, std::size_t words, RowId base,
                              RowId* positions);
-  /// Sets the marks at `rows`, `no_row` apart, which other threads may do too. There is at least one
-  /// mark. With `counted`, which is slower, returns how many it was first to set.
+  /// Sets the marks at `rows`, `no_row` apart, which other threads may do too. There is at least
+  /// one mark. With `counted`, which is slower, returns how many it was first to set.
   std::size_t (*mark)(const RowId* rows, std::size_t size, bool counted, std::uint8_t* marks);
   /// Writes whole 64-bit words.
   void (*mask_to_bits)(const std::uint8_t* mask, std::size_t size, bool wanted,

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "cpu/missing_rows.hpp"
 #include "cpu/masks.hpp"
+#include "cpu/missing_rows.hpp"
 #include "cpu/parallel.hpp"
 #include "cpu/prefetch.hpp"
 #include "cpu/simd/dispatch.hpp"
