@@ -34,6 +34,10 @@ bool allows_strategy(const Hints& hints, Strategy strategy) {
 
 bool may_hash(const Hints& hints) { return allows_strategy(hints, Strategy::hash); }
 
+bool may_split(const Hints& hints) {
+  return may_hash(hints) || allows_strategy(hints, Strategy::partitioned);
+}
+
 bool fits_direct(const KeyStatistics& keys, bool members_only) {
   const double most = std::max(static_cast<double>(keys.rows) * 256, 0x1p26);
   return keys.span && CostModel::table_bytes(Strategy::direct, keys, members_only) <= most;

@@ -17,6 +17,9 @@ bool allows_strategy(const Hints& hints, Strategy strategy);
 /// Whether the hints leave a hash table as the choice for tiny inputs, which then need no profile.
 bool may_hash(const Hints& hints);
 
+/// Whether the hints let a join that does not fit in memory be split into parts.
+bool may_split(const Hints& hints);
+
 bool fits_direct(const KeyStatistics& keys, bool members_only);
 
 /// Why a direct table cannot hold these keys, if it cannot.

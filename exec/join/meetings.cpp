@@ -80,7 +80,7 @@ class Partitioner {
 
  private:
   void check_may_split() const {
-    if (planner::may_hash(hints_) || allows_strategy(hints_, Strategy::partitioned)) return;
+    if (planner::may_split(hints_)) return;
     throw ValueError("the join does not fit in " + format_bytes(room_.limit()) +
                      ", and the hints rule out both 'hash' and 'partitioned', which can spill");
   }
@@ -146,7 +146,7 @@ class Partitioner {
       meeting.table = table;
     }
     if (has_output) meeting.build_rows = std::make_shared<Copier>(room_, job.tables[build]);
-    job.search = WhereSearch::of(room_.engine(), job, build, meeting.table);
+    job.search = WhereSearch::of(room_.engine(), job, build, meeting.table, hints);
     if (job.search) job.search->reserve_memory();
     // Marks and lists of leftover rows come later.
     Charge marks(room_.context().working);

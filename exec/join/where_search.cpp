@@ -8,6 +8,7 @@
 #include "exec/join/extremes.hpp"
 #include "exec/join/where_index.hpp"
 #include "kernels/bits.hpp"
+#include "planner/choice.hpp"
 
 namespace rabbet {
 namespace {
@@ -112,26 +113,45 @@ class SearchedMatches final : public Matches {
 }  // namespace
 
 std::shared_ptr<WhereSearch> WhereSearch::of(const Engine& engine, const JoinJob& job, Side build,
-                                             std::shared_ptr<const KeyTable> table) {
+                                             std::shared_ptr<const KeyTable> table,
+                                             const Hints& hints) {
   if (job.spec.conditions.empty() || (is_existence(job.spec.kind) && extremes_decide(job.spec)) ||
       engine.ops.backend() != Backend::cpu || table->heaviest().count <= per_probe_row) {
     return nullptr;
   }
-  return std::make_shared<WhereSearch>(engine, job, build, std::move(table));
+  return std::make_shared<WhereSearch>(engine, job, build, std::move(table),
+                                       planner::may_split(hints));
 }
 
 WhereSearch::WhereSearch(const Engine& engine, JoinJob job, Side build,
-                         std::shared_ptr<const KeyTable> table)
+                         std::shared_ptr<const KeyTable> table, bool may_split)
     : engine_(engine.intermediate()),
       job_(std::move(job)),
       build_(build),
-      table_(std::move(table)) {}
+      table_(std::move(table)),
+      may_split_(may_split) {}
 
 WhereSearch::~WhereSearch() = default;
 
+std::size_t WhereSearch::index_bytes() const {
+  return WhereIndex::bytes_to_make(job_.tables[build_].rows(), job_.spec.conditions.size());
+}
+
 void WhereSearch::reserve_memory() {
-  reserved_.emplace(engine_.context.working)
-      .add(WhereIndex::bytes_to_make(job_.tables[build_].rows(), job_.spec.conditions.size()));
+  if (may_split_) reserved_.emplace(engine_.context.working).add(index_bytes());
+}
+
+void WhereSearch::make_index() {
+  // The other threads' batches need memory meanwhile.
+  if (!may_split_ && index_bytes() > engine_.context.working->available() / 2) return;
+  const bool streamed = reserved_.has_value();
+  reserved_.reset();
+  try {
+    index_ = std::make_unique<WhereIndex>(engine_, job_, build_, table_);
+  } catch (const LimitReached&) {
+    // A whole join starts again in parts. A streamed one cannot, and tests every pair.
+    if (may_split_ && !streamed) throw;
+  }
 }
 
 bool WhereSearch::suits(const Batch& probe, std::uint64_t pairs) {
@@ -142,14 +162,7 @@ bool WhereSearch::ready(std::uint64_t pairs) {
   const std::lock_guard lock(mutex_);
   if (!tried_ && (pairs_ += pairs) > per_build_row * job_.tables[build_].rows()) {
     tried_ = true;
-    const bool streamed = reserved_.has_value();
-    reserved_.reset();
-    try {
-      index_ = std::make_unique<WhereIndex>(engine_, job_, build_, table_);
-    } catch (const LimitReached&) {
-      // A whole join starts again in parts. A streamed one cannot, and tests every pair.
-      if (!streamed) throw;
-    }
+    make_index();
   }
   return index_ != nullptr;
 }

@@ -19,11 +19,14 @@ class WhereIndex;
 /// It makes its index only once testing pairs would have cost as much. Threads may share one.
 class WhereSearch {
  public:
-  /// Null unless the job, whose `table` has just been built, could have a use for one.
+  /// Null unless the job, whose `table` has just been built, could have a use for one. If the index
+  /// does not fit in memory, it throws `LimitReached` so that the join is split; where the hints
+  /// rule that out, it does without.
   static std::shared_ptr<WhereSearch> of(const Engine& engine, const JoinJob& job, Side build,
-                                         std::shared_ptr<const KeyTable> table);
+                                         std::shared_ptr<const KeyTable> table, const Hints& hints);
 
-  WhereSearch(const Engine& engine, JoinJob job, Side build, std::shared_ptr<const KeyTable> table);
+  WhereSearch(const Engine& engine, JoinJob job, Side build, std::shared_ptr<const KeyTable> table,
+              bool may_split);
   ~WhereSearch();
 
   /// For a streamed join: holds the memory for the index until that is made.
@@ -45,10 +48,14 @@ class WhereSearch {
   void mark_build_rows(const Batch& probe, const Mask& marks);
 
  private:
+  std::size_t index_bytes() const;
+  void make_index();
+
   Engine engine_;
   JoinJob job_;
   Side build_;
   std::shared_ptr<const KeyTable> table_;
+  bool may_split_;
   std::mutex mutex_;
   std::uint64_t pairs_ = 0;
   bool tried_ = false;

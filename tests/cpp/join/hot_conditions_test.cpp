@@ -115,6 +115,25 @@ TEST(HotConditions, AreSearchedWithinAMemoryLimit) {
   }
 }
 
+TEST(HotConditions, AreTestedWhereASearchDoesNotFitAndTheHintsForbidParts) {
+  const auto rows = [](std::size_t count) {
+    return Table::of({{"k", numbers(count, [](std::size_t row) { return row / 100'000; })},
+                      {"n", numbers(count, [](std::size_t row) { return row; })}});
+  };
+  const Table probe = rows(200), table = rows(200'000);
+  JoinOptions options{
+      .on = {"k"}, .where = {{"n", le, "n"}, {"n", ge, "n"}}, .hints = {.build = Side::right}};
+  options.resources.memory_limit = 6 * mebibyte;
+  options.resources.threads = 2;
+  for (const Strategy strategy : {Strategy::merge, Strategy::direct}) {
+    options.hints.strategy = strategy;
+    EXPECT_EQ(join_size(probe, table, options), 200U);
+  }
+  EXPECT_EQ(drain(join_batches(probe, table, options, 50), 50).rows(), 200U);
+  options.hints.strategy = Strategy::index;
+  EXPECT_EQ(join_size(probe, Index(table, {"k"}), options), 200U);
+}
+
 // Testing every pair would take minutes.
 TEST(HotConditions, TakeTimeInProportionToTheResult) {
   constexpr std::size_t rows = 100'000;
