@@ -1,21 +1,15 @@
 #include "exec/aggregate.hpp"
 
-#include <numeric>
 #include <utility>
 
 #include "exec/aggregate/grouped.hpp"
 #include "exec/batches.hpp"
 #include "exec/distinct.hpp"
+#include "exec/first_columns.hpp"
 #include "exec/spill/grouped.hpp"
 
 namespace rabbet {
 namespace {
-
-std::vector<std::size_t> leading_columns(std::size_t count) {
-  std::vector<std::size_t> positions(count);
-  std::iota(positions.begin(), positions.end(), 0);
-  return positions;
-}
 
 /// Adds columns of NULLs until there are `count`.
 void pad(const Engine& engine, const Schema& schema, std::size_t rows, std::size_t count,
@@ -94,10 +88,10 @@ Result run_aggregate(const Engine& engine, const AggregateSpec& spec, AggregateP
     case AggregatePhase::whole: return run(spec.keys, hints, GroupOutput::result);
     case AggregatePhase::partial: return make_partial(engine, spec, table, identity_hints);
     case AggregatePhase::merge:
-      return run(leading_columns(spec.identity_columns()), identity_hints, GroupOutput::unsettled);
+      return run(first_columns(spec.identity_columns()), identity_hints, GroupOutput::unsettled);
     case AggregatePhase::settle:
-      return run(leading_columns(spec.keys.size()), hints, GroupOutput::settled);
-    default: return run(leading_columns(spec.keys.size()), hints, GroupOutput::result);
+      return run(first_columns(spec.keys.size()), hints, GroupOutput::settled);
+    default: return run(first_columns(spec.keys.size()), hints, GroupOutput::result);
   }
 }
 

@@ -1,10 +1,10 @@
 #include "exec/distinct.hpp"
 
-#include <numeric>
 #include <utility>
 
 #include "core/types.hpp"
 #include "exec/batches.hpp"
+#include "exec/first_columns.hpp"
 #include "exec/groups.hpp"
 #include "exec/profiled_keys.hpp"
 #include "exec/spill/grouped.hpp"
@@ -13,8 +13,7 @@
 namespace rabbet {
 
 std::vector<std::size_t> bind_keys(const Schema& schema, std::span<const std::string> names) {
-  std::vector<std::size_t> positions(names.empty() ? schema.fields.size() : 0);
-  std::iota(positions.begin(), positions.end(), 0);
+  std::vector<std::size_t> positions = first_columns(names.empty() ? schema.fields.size() : 0);
   for (const std::string& name : names) positions.push_back(schema.position(name));
   for (const std::size_t position : positions) check_key(schema.fields[position]);
   return positions;

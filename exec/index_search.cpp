@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <atomic>
-#include <numeric>
 #include <utility>
 
 #include "core/text.hpp"
 #include "core/types.hpp"
 #include "exec/batches.hpp"
+#include "exec/first_columns.hpp"
 #include "exec/index.hpp"
 #include "exec/join/pairs.hpp"
 #include "exec/ordering.hpp"
@@ -20,8 +20,7 @@ std::vector<std::size_t> pair_columns(const IndexState& index, const Schema& giv
   const auto has = [&](const std::string& name) {
     return std::ranges::count(given.fields, name, &Field::name) > 0;
   };
-  std::vector<std::size_t> positions(given.fields.size());
-  std::iota(positions.begin(), positions.end(), 0);
+  std::vector<std::size_t> positions = first_columns(given.fields.size());
   const bool bare_column = positions.size() == 1 && has("key");
   if (bare_column || std::ranges::none_of(index.on, has)) return positions;
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <bit>
-#include <cmath>
+
 #include <numeric>
 #include <utility>
 #include <vector>
@@ -11,6 +11,7 @@
 #include "cpu/parallel.hpp"
 #include "cpu/prefetch.hpp"
 #include "cpu/simd/dispatch.hpp"
+#include "cpu/tables/rounds.hpp"
 
 namespace rabbet::cpu {
 namespace {
@@ -35,17 +36,16 @@ class Numberer {
   }
 
   std::optional<Numbering> run() {
-    // Where keys repeat, a short first round spares most repeats the costlier insertion.
-    const std::size_t capacity = map_.capacity();
-    std::size_t rows = round_up(capacity >= keys_.rows ? capacity : capacity / 3 + 1, block_rows);
+    std::size_t rows = first_round_rows(map_.capacity(), keys_.rows);
     do {
-      rows = std::min(rows, keys_.rows - done_);
       const auto added = run_round(rows);
       if (!added) return std::nullopt;
       done_ += rows;
-      if (!make_room(rows, *added)) return std::nullopt;
-      rows = next_round_rows(rows, *added);
-    } while (done_ < keys_.rows);
+      const Round round{rows, *added, out_.keys, keys_.rows - done_};
+      const auto keys = keys_to_grow_for(map_.capacity(), round);
+      if (keys && !map_.grow(context_, *keys, no_row)) return std::nullopt;
+      rows = next_round_rows(map_.capacity(), round);
+    } while (rows > 0);
     if (out_.count == keys_.rows) out_.ids = {};
     return std::move(out_);
   }
@@ -81,43 +81,6 @@ class Numberer {
     std::size_t unfound = 0;  ///< Misses and rejected rows; later, only those that are new.
     std::size_t first_id = 0;
   };
-
-  /// Grows a map that is over its load, unless by little and with few new keys still to come. It
-  /// grows sooner if it is bound to, since every key that it has by then is inserted twice.
-  bool make_room(std::size_t last_rows, std::size_t added) {
-    const std::size_t capacity = map_.capacity();
-    const auto to_come =
-        static_cast<std::size_t>(UInt128{added} * (keys_.rows - done_) / last_rows);
-    if (out_.keys <= capacity) {
-      const std::size_t least = out_.keys + to_come_if_even(last_rows, added);
-      if (out_.keys < capacity / 8 || least <= capacity + capacity / 4) return true;
-      return map_.grow(context_, std::min(least + least / 8, 8 * out_.keys), no_row);
-    }
-    if (out_.keys + to_come / 2 <= capacity + capacity / 8) return true;
-    return map_.grow(context_, out_.keys + std::min(to_come, 2 * out_.keys), no_row);
-  }
-
-  /// The new keys in the rows that are left, were all keys equally common. Skew makes them more.
-  std::size_t to_come_if_even(std::size_t last_rows, std::size_t added) const {
-    const double known_share =
-        static_cast<double>(last_rows - added + 1) / static_cast<double>(last_rows);
-    const auto keys = static_cast<double>(out_.keys);
-    const double all = std::max((keys - static_cast<double>(added) / 2) / known_share, keys + 1);
-    return static_cast<std::size_t>((keys - all) *
-                                    std::expm1(-static_cast<double>(keys_.rows - done_) / all));
-  }
-
-  /// As many rows as should take half the room left, if new keys keep coming at the last round's
-  /// rate.
-  std::size_t next_round_rows(std::size_t last_rows, std::size_t added) const {
-    const std::size_t capacity = map_.capacity();
-    const std::size_t room =
-        std::max((capacity - std::min(capacity, out_.keys)) / 2, capacity / 16);
-    const std::size_t most = std::max(capacity, 64 * morsel_rows);
-    const double growth = std::min(4.0, static_cast<double>(room) / static_cast<double>(added + 1));
-    const auto rows = static_cast<std::size_t>(static_cast<double>(last_rows) * growth);
-    return round_up(std::min(rows + 1, most), block_rows);
-  }
 
   /// Returns how many keys were new.
   std::optional<std::size_t> run_round(std::size_t rows) {

@@ -1,12 +1,12 @@
 #include "exec/join/spec.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <string>
 #include <utility>
 
 #include "core/text.hpp"
 #include "core/types.hpp"
+#include "exec/first_columns.hpp"
 #include "exec/join/columns.hpp"
 #include "rabbet/error.hpp"
 
@@ -50,9 +50,7 @@ Sides<std::vector<std::size_t>> bind_keys(const Sides<const Schema*>& schemas,
     throw ValueError("cannot pair " + std::to_string(count) + " left key columns with " +
                      std::to_string(schemas.right->fields.size()) + " right ones");
   }
-  keys.left.resize(count);
-  std::iota(keys.left.begin(), keys.left.end(), 0);
-  return {keys.left, keys.left};
+  return {first_columns(count), first_columns(count)};
 }
 
 void check_pair(const Field& left, Comparison op, const Field& right) {

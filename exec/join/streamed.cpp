@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/text.hpp"
+#include "exec/first_columns.hpp"
 #include "exec/join/doubts.hpp"
 #include "exec/join/extremes.hpp"
 #include "exec/join/ranked.hpp"

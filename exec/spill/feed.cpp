@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <iterator>
-#include <numeric>
 #include <string>
 #include <utility>
 
@@ -258,12 +257,6 @@ Generator<Batch> transformed(const Room& room, Feed& feed, double extra_bytes,
 void append(const Room& room, Spool& spool, const Table& table) {
   Generator<Batch> batches = evened(room, table.schema, read_table(table));
   while (const auto batch = batches.next()) spool.append(*batch);
-}
-
-std::vector<std::size_t> first_columns(std::size_t count) {
-  std::vector<std::size_t> columns(count);
-  std::iota(columns.begin(), columns.end(), 0);
-  return columns;
 }
 
 }  // namespace rabbet

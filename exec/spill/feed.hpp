@@ -78,7 +78,4 @@ Generator<Batch> transformed(const Room& room, Feed& feed, double extra_bytes,
 /// Appends in batches of the room's size.
 void append(const Room& room, Spool& spool, const Table& table);
 
-/// 0, 1, ..., `count` - 1.
-std::vector<std::size_t> first_columns(std::size_t count);
-
 }  // namespace rabbet

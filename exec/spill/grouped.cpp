@@ -10,6 +10,7 @@
 #include "exec/aggregate/spec.hpp"
 #include "exec/batches.hpp"
 #include "exec/distinct.hpp"
+#include "exec/first_columns.hpp"
 #include "exec/groups.hpp"
 #include "exec/spill/copies.hpp"
 #include "exec/spill/reduce.hpp"

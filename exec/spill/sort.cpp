@@ -2,6 +2,7 @@
 // That needs no merge, and one number with any count of rows is in order as it stands.
 
 #include "exec/spill/sort.hpp"
+#include "exec/first_columns.hpp"
 
 #include <algorithm>
 #include <bit>
