@@ -90,6 +90,16 @@ std::uint64_t digest_rows(const Input& left, const Input& right, const JoinOptio
               "; and " + describe(second));
 }
 
+/// A short run's time depends on what the run before left in the caches, which would favour the
+/// plans that follow a similar one. So such a plan runs again, after itself.
+Plan take_turn(const Input& left, const Input& right, const JoinOptions& options) {
+  constexpr double short_seconds = 0.02;
+  Plan first = join(left, right, options).profile();
+  if (first.seconds > short_seconds) return first;
+  Plan second = join(left, right, options).profile();
+  return second.seconds < first.seconds ? second : first;
+}
+
 void check_agreement(const std::vector<Candidate>& candidates, const Input& left,
                      const Input& right, const JoinOptions& options) {
   std::vector<std::uint64_t> digests;
@@ -129,7 +139,7 @@ std::vector<Trial> sweep(const Input& left, const Input& right, const JoinOption
   for (std::size_t round = 0; round < sweep_options.repeats; ++round) {
     for (std::size_t i = 0; i < trials.size(); ++i) {
       const Candidate& candidate = pick.candidates[i];
-      const Plan plan = join(left, right, forcing(candidate, unreported)).profile();
+      const Plan plan = take_turn(left, right, forcing(candidate, unreported));
       if (i > 0 && plan.rows != trials.front().rows) throw_disagreement(trials.front(), plan);
       if (round > 0 && plan.seconds >= trials[i].seconds) continue;
       trials[i] = {plan, choices(candidate) == choices(pick)};

@@ -167,7 +167,8 @@ Cost CostModel::merge(const KeyStatistics& build, const KeyStatistics& probe) co
       encode_in_order(build) +
       (stride > 3 ? rate::merge_halving * std::log2(stride * 1024) : rate::merge_find) +
       (build.span ? 0 : rate::merge_confirm);
-  return step(rows_of(build) * (check_order(build) + (is_packed(build) ? scan(build) : 0)),
+  return step(rows_of(build) * (check_order(build) * rate::order_in_place +
+                                (is_packed(build) ? scan(build) : 0)),
               rows_of(build) / 4, rows_of(build) / 8) +
          step(copied * (rate::merge_key + encode_in_order(build)), copied / 4, copied * 12) +
          step(rows * check_order(probe), rows / 4, rows / 8) + step(rows * each, rows);

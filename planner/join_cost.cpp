@@ -191,7 +191,7 @@ class JoinPricer {
           copy(columns, rows, 0) +
           rows * columns.count * model_.access(rows_of(shape_.sides[side]) * columns.row_bytes);
     }
-    const Cost cost = model_.step(gathers, rows);
+    const Cost cost = model_.step(gathers + rows * rate::row_from_part, rows);
     return shape_.ordered || is_existence(shape_.kind) ? cost + sort(rows) : cost;
   }
 

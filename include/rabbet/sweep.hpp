@@ -12,7 +12,7 @@
 namespace rabbet {
 
 struct SweepOptions {
-  std::size_t repeats = 3;  ///< Timed runs of each candidate.
+  std::size_t repeats = 3;  ///< Turns of each candidate. One under 20 ms runs twice in a turn.
   /// The backends to try, in place of the `backend` hint. Empty means the one that `join` takes.
   std::vector<Backend> backends = {};
 };

@@ -44,7 +44,8 @@ def sweep(
     Args:
         backends: Those to try, in place of the `backend` hint. By default, all that the planner
             considers.
-        repeats: The timed runs of each plan. The plans take turns, and the quickest run counts.
+        repeats: The turns that each plan takes. A plan under 20 ms runs twice in a turn, and the
+            quickest run counts.
     """
     if not isinstance(backends, Iterable):
         raise _errors.TypeError(f"backends must be a list such as ['cpu'], not {backends!r}")
