@@ -38,13 +38,13 @@ template <class Locator, class Address, class Visit>
     for (std::size_t i = 0; i < count; ++i) visit(i, locator.locate(readable(ids[i])));
     return;
   }
-  constexpr std::size_t ring = 256;
-  static_assert(ring > lookahead);
-  Place ahead[ring];
+  Place ahead[ring_rows];
   for_each_prefetched(
       count,
-      [&](std::size_t i) { return address(ahead[i % ring] = locator.locate(readable(ids[i]))); },
-      [&](std::size_t i) { visit(i, ahead[i % ring]); });
+      [&](std::size_t i) {
+        return address(ahead[i % ring_rows] = locator.locate(readable(ids[i])));
+      },
+      [&](std::size_t i) { visit(i, ahead[i % ring_rows]); });
 }
 
 }  // namespace rabbet::cpu
