@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace rabbet {
 namespace {
@@ -22,11 +23,6 @@ std::optional<std::size_t> read_number(const std::string& path, std::string_view
   return file >> number ? std::optional(number) : std::nullopt;
 }
 
-struct Limit {
-  std::size_t total = std::numeric_limits<std::size_t>::max();
-  std::size_t free = total;
-};
-
 struct CgroupFiles {
   const char *marker, *root, *limit, *usage, *reclaimable;
 };
@@ -37,40 +33,58 @@ constexpr CgroupFiles cgroup_versions[] = {
      "total_inactive_file"},
 };
 
-/// Tightens `limit` by a control group and each of its ancestors.
-void apply_group(const CgroupFiles& files, std::string group, Limit& limit) {
-  for (;; group.erase(group.rfind('/'))) {
-    const std::string folder = files.root + group;
-    if (const auto total = read_number(folder + files.limit)) {
-      const std::size_t usage = read_number(folder + files.usage).value_or(0);
-      const std::size_t cache = read_number(folder + "/memory.stat", files.reclaimable).value_or(0);
-      limit.total = std::min(limit.total, *total);
-      limit.free = std::min(limit.free, *total - std::min(*total, usage - std::min(usage, cache)));
-    }
-    if (group.find('/') == std::string::npos) return;
+struct Group {
+  const CgroupFiles* files;
+  std::string folder;
+
+  std::size_t limit() const {
+    return read_number(folder + files->limit).value_or(std::numeric_limits<std::size_t>::max());
   }
+
+  std::size_t free() const {
+    const std::size_t total = limit();
+    const std::size_t usage = read_number(folder + files->usage).value_or(0);
+    const std::size_t cache = read_number(folder + "/memory.stat", files->reclaimable).value_or(0);
+    return total - std::min(total, usage - std::min(usage, cache));
+  }
+};
+
+std::size_t physical_memory() {
+  return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
 }
 
-Limit container_limit() {
-  Limit limit;
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
+/// The process's control groups and their ancestors, without those that allow all of memory.
+std::vector<Group> find_limiting_groups() {
+  std::vector<Group> groups;
+  std::ifstream listing("/proc/self/cgroup");
+  for (std::string line; std::getline(listing, line);) {
     for (const CgroupFiles& files : cgroup_versions) {
       const std::string_view marker = files.marker;
-      if (const std::size_t at = line.find(marker); at != std::string::npos) {
-        apply_group(files, line.substr(at + marker.size()), limit);
+      const std::size_t at = line.find(marker);
+      if (at == std::string::npos) continue;
+      for (std::string path = line.substr(at + marker.size());; path.erase(path.rfind('/'))) {
+        const Group group{&files, files.root + path};
+        if (group.limit() < physical_memory()) groups.push_back(group);
+        if (path.find('/') == std::string::npos) break;
       }
     }
   }
-  return limit;
+  return groups;
+}
+
+const std::vector<Group>& limiting_groups() {
+  static const auto* const groups = new auto(find_limiting_groups());  // Calls may run during exit.
+  return *groups;
 }
 
 }  // namespace
 
 std::size_t total_memory() {
-  static const std::size_t total =
-      std::min(static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)),
-               container_limit().total);
+  static const std::size_t total = [] {
+    std::size_t least = physical_memory();
+    for (const Group& group : limiting_groups()) least = std::min(least, group.limit());
+    return least;
+  }();
   return total;
 }
 
@@ -81,7 +95,8 @@ std::size_t available_memory() {
   thread_local std::size_t bytes = 0;
   if (const auto now = Clock::now(); now >= expiry) {
     const auto kibibytes = read_number("/proc/meminfo", "MemAvailable:");
-    bytes = std::min(kibibytes ? *kibibytes * 1024 : total_memory(), container_limit().free);
+    bytes = kibibytes ? *kibibytes * 1024 : total_memory();
+    for (const Group& group : limiting_groups()) bytes = std::min(bytes, group.free());
     expiry = now + std::chrono::milliseconds(50);
   }
   return bytes;
