@@ -94,6 +94,13 @@ def test_payloads_keep_their_values_and_dtypes(how):
     assert expected["flag"].dtype == "boolean"
 
 
+def test_byte_swapped_columns_are_compared_and_carried():
+    right = pd.DataFrame({"k0": np.array([1, 2, 300], ">i4"), "v": np.array([0.5, 1, 2], ">f8")})
+    expected = check_join(keyed([300, 9, 1]), right, (2, 2), on="k0", how="left")
+    assert expected["v"].sum() == 2.5
+    assert_same(rabbet.dask.join(keyed([300, 9, 1]), right, "k0", how="left"), expected)
+
+
 def test_python_objects_are_carried():
     things = [{1}, (2, "x"), 3.5]
     right = cut(pd.DataFrame({"k0": [1, 2, 3], "thing": things}), 2)

@@ -90,6 +90,27 @@ def test_a_side_that_may_miss_is_nullable_whatever_matched(name, keys):
     assert result["v"].isna().tolist() == [key == 9 for key in keys]
 
 
+@pytest.mark.parametrize("dtype", ["i4", "u2", "f2", "f8", "M8[ns]", "m8[s]"])
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda frame: rabbet.join(
+            pd.DataFrame({"k": [2, 9]}), frame, "k", how="left", order="left"
+        ),
+        lambda frame: rabbet.join(frame, frame, "v", how="full", order="left"),
+        lambda frame: rabbet.top_k(frame, "k", 2, descending=True),
+        lambda frame: rabbet.Index(frame, "k").lookup([2, 0]),
+        lambda frame: rabbet.Index(frame["v"]).lookup(frame["v"]).to_frame(),
+    ],
+    ids=["payload", "key", "top_k", "index", "index of a series"],
+)
+def test_byte_order_changes_no_result(call, dtype):
+    values = np.array([1, 2, 300]).astype(dtype)
+    swapped = values.astype(values.dtype.newbyteorder())
+    found, expected = (call(pd.DataFrame({"k": range(3), "v": v})) for v in (swapped, values))
+    assert_frame_equal(found, expected)
+
+
 def test_large_integers_survive_a_full_join():
     left = pd.DataFrame({"k": np.array([1, 2], "int32"), "a": [2**53 + 1, 0]})
     right = pd.DataFrame({"k": [2, 2**53 + 1], "b": [0, 2**53 + 1]})

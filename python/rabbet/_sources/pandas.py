@@ -96,7 +96,7 @@ class _Pandas(Source):
         none = np.empty(0, np.intp)
         self.columns = [
             pandas_columns.values_of(column).copy() if at in self.restorers else column.take(none)
-            for at, column in enumerate(self.columns)
+            for at, column in enumerate(map(pandas_columns.in_native_order, self.columns))
         ]
         for at in self.restorers:
             self._to_column(at, False, self)

@@ -31,8 +31,16 @@ class Had(NamedTuple):
     column: _core.Column
 
 
+def in_native_order(column: Any) -> Any:
+    """pandas holds byte-swapped numbers, as from a FITS file, but cannot take rows of them."""
+    dtype = column.dtype
+    is_swapped = isinstance(dtype, np.dtype) and not dtype.isnative
+    return column.astype(dtype.newbyteorder("=")) if is_swapped else column
+
+
 def values_of(column: Any) -> Any:
     """The NumPy or extension array behind a series, an index or an array."""
+    column = in_native_order(column)
     if type(column) is np.ndarray:
         return column
     array = column.array if isinstance(column, pd.Series | pd.Index) else column

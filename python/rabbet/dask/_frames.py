@@ -14,6 +14,7 @@ from dask.dataframe.utils import UNKNOWN_CATEGORIES
 from rabbet import _errors
 from rabbet._sources import name_of
 from rabbet._sources.pandas import labelled_columns
+from rabbet._sources.pandas_columns import in_native_order
 
 
 def names_of(frame: Any) -> list[str]:
@@ -46,7 +47,8 @@ def empty_like(frame: Any) -> Any:
     labelled = labelled_columns(frame)
     if not labelled:
         raise _errors.ValueError("a distributed frame needs at least one column")
-    return frame_of([label for label, _ in labelled], [column.take([]) for _, column in labelled])
+    columns = [in_native_order(column).take([]) for _, column in labelled]
+    return frame_of([label for label, _ in labelled], columns)
 
 
 def is_categorical(dtype: Any) -> bool:
@@ -123,6 +125,7 @@ def conform(frame: Any, meta: Any) -> Any:
 
 
 def _cast(column: Any, dtype: Any, name: str) -> Any:
+    column = in_native_order(column)
     if has_unknown_categories(dtype):
         return _with_plain_categories(pd.Series(column).astype("category"), dtype)
     if column.dtype == dtype:
