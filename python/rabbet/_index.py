@@ -62,14 +62,16 @@ class Index(Stored):
 
     def lookup(self, keys: Any, *, nulls_equal: bool = False, **run: Unpack[RunOptions]) -> Any:
         """For each key in turn, the rows that have it, in the source's library."""
-        rows = self._table.lookup(self._keys(keys, "keys"), nulls_equal, run_options(run))
+        options = run_options(run)
+        rows = self._table.lookup(self._keys(keys, "keys"), nulls_equal, options)
         return self._open().result(rows)
 
     def lookup_indices(
         self, keys: Any, *, nulls_equal: bool = False, **run: Unpack[RunOptions]
     ) -> tuple[Any, Any]:
         """What `lookup` finds, as (positions in `keys`, row numbers)."""
-        found = self._table.lookup_indices(self._keys(keys, "keys"), nulls_equal, run_options(run))
+        options = run_options(run)
+        found = self._table.lookup_indices(self._keys(keys, "keys"), nulls_equal, options)
         return self._numbers(*found)
 
     def range(
@@ -86,8 +88,8 @@ class Index(Stored):
         Lists or arrays of bounds give the rows of each range in turn. A row whose first key column
         is NULL is in no range.
         """
-        bounds = self._bounds(low, high)
-        rows = self._table.range(*bounds, include_low, include_high, run_options(run))
+        options = run_options(run)
+        rows = self._table.range(*self._bounds(low, high), include_low, include_high, options)
         return self._open().result(rows)
 
     def range_indices(
@@ -100,8 +102,9 @@ class Index(Stored):
         **run: Unpack[RunOptions],
     ) -> tuple[Any, Any]:
         """What `range` finds, as (positions in the bounds, row numbers)."""
+        options = run_options(run)
         bounds = self._bounds(low, high)
-        found = self._table.range_indices(*bounds, include_low, include_high, run_options(run))
+        found = self._table.range_indices(*bounds, include_low, include_high, options)
         return self._numbers(*found)
 
     def _numbers(self, asked: _core.Rows, rows: _core.Rows) -> tuple[Any, Any]:

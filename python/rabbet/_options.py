@@ -36,7 +36,10 @@ _profiles: ContextVar[tuple[list[Plan], ...]] = ContextVar("rabbet.profiles", de
 
 
 def run_options(run: RunOptions) -> _core.RunOptions:
-    """Checks an operation's `**run`, and has it report to the open profiles."""
+    """Checks an operation's `**run`, and has it report to the open profiles.
+
+    Call it before any input is converted, as conversions keep to its `threads`.
+    """
     return _core.run_options(run, _profiles.get())
 
 
