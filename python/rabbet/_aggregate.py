@@ -32,15 +32,15 @@ class Aggregation:
             for name, (column, function) in aggregates.items()
         ]
 
-    def _columns(self) -> list[str]:
+    def columns(self) -> list[str]:
+        """The keys, then the aggregated columns."""
         return self.by + [column for _, column, _ in self.aggregates if column is not None]
 
     def load(self) -> _core.Table:
-        """Converts the keys and the aggregated columns."""
-        return self.source.load(self._columns(), [])
+        return self.source.load(self.columns(), [])
 
     def batches(self, run: _core.RunOptions, batch_rows: int) -> _core.Stream:
-        rows = self.source.stream(self._columns(), [])
+        rows = self.source.stream(self.columns(), [])
         return _core.aggregate_batches(rows, self.by, self.aggregates, run, batch_rows)
 
     def phases(self) -> _core.AggregatePhases:
@@ -51,8 +51,8 @@ class Aggregation:
         """
         return _core.aggregate_phases(self.load(), self.by, self.aggregates)
 
-    def result(self, table: _core.Table) -> Any:
-        """The aggregated table, in the input's library."""
+    def origins(self) -> list[Origin]:
+        """For each column of the result, the input column whose dtype it follows."""
         source = self.source
         origins = [Origin(source, source.names.index(name)) for name in self.by]
         for _, column, function in self.aggregates:
@@ -60,7 +60,11 @@ class Aggregation:
                 origins.append(Origin(source, source.names.index(column)))
             else:
                 origins.append(Origin(None))
-        return source.table(table, origins)
+        return origins
+
+    def result(self, table: _core.Table) -> Any:
+        """The aggregated table, in the input's library."""
+        return self.source.table(table, self.origins())
 
 
 def aggregate(

@@ -60,6 +60,12 @@ def test_aggregate_of_columns_whose_type_varies_by_partition(by):
     assert_same(result, rabbet.aggregate(frame, by, wanted))
 
 
+def test_aggregate_of_a_column_whose_name_is_empty():
+    frame = pd.DataFrame({"k": [1, 1, 2], "": [Decimal("1.5"), Decimal(30), Decimal("0.25")]})
+    result = rabbet.dask.aggregate(cut(frame, 3), "k", {"sum": ("", "sum")}).compute()
+    assert sorted(rows(result)) == [(1, Decimal("31.5")), (2, Decimal("0.25"))]
+
+
 def test_aggregate_by_unknown_categories(sales):
     frame = cut(sales[["shop", "price"]].fillna(9), 4).astype({"shop": "category"})
     result = rabbet.dask.aggregate(frame, "shop", {"n": (None, "count")})

@@ -12,7 +12,7 @@ import rabbet
 from rabbet import _core
 from rabbet._aggregate import Aggregates, Aggregation
 from rabbet._options import RunOptions, run_options
-from rabbet._sources import Labels, Origin, as_table
+from rabbet._sources import Labels, as_table
 from rabbet.dask import _frames
 from rabbet.dask._cluster import SEED, Share
 from rabbet.dask._exchange import shuffle
@@ -38,20 +38,17 @@ def aggregate(
     keys, specs = checked.by, checked.aggregates
     empty = checked.result(_core.aggregate(checked.load(), keys, specs, run_options({})))
     dtypes = dict(zip(_frames.names_of(meta), meta.dtypes, strict=True))
-    sources = [[dtypes[key]] for key in keys] + [
-        [dtypes[column]] if column and function in ("sum", "min", "max") else []
-        for _, column, function in specs
-    ]
+    sources = [[meta.dtypes.iloc[at]] if source else [] for source, at, *_ in checked.origins()]
     _frames.check_ordered(meta, [column for _, column, f in specs if f in ("min", "max")])
 
-    table = as_distributed(frame, "frame", keys + [column for _, column, _ in specs if column])
+    table = as_distributed(frame, "frame", checked.columns())
     steps = _Steps(
         _frames.stand_in(table.meta), keys, {name: (c, f) for name, c, f in specs}, share
     )
     plan = place_grouping(table, keys, placement, npartitions)
     if plan.placement == "local":
         parts = table.parts.map(steps.whole)
-    elif any(_varies(dtypes[c]) for _, c, function in specs if c and function != "count"):
+    elif any(_varies(dtypes[c]) for _, c, f in specs if c is not None and f != "count"):
         parts = shuffle(table.parts, keys, plan.partitions, plan.seed, share).map(steps.whole)
     else:
         parts = table.parts.map(steps.in_pieces, step=steps.partial, on=[])
@@ -128,9 +125,9 @@ class _Steps:
         return run_options(self.share.without_hints().options())
 
     def _to_frame(self, job: Aggregation, partials: _core.Table) -> Any:
-        source, count = job.source, len(self.keys)
-        origins = [Origin(source, source.names.index(key)) for key in self.keys]
-        keys = _frames.columns_of(source.table(partials.select(range(count)), origins))
+        count = len(self.keys)
+        origins = job.origins()[:count]
+        keys = _frames.columns_of(job.source.table(partials.select(range(count)), origins))
         states = [
             pd.Series(pd.arrays.ArrowExtensionArray(pa.chunked_array(partials.column(at))))
             for at in range(count, len(partials.names))
