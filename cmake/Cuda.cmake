@@ -39,15 +39,15 @@ function(rabbet_use_cuda target)
 endfunction()
 
 # nvcc spends several seconds on the headers of every file, so it takes each folder as one.
+# A generated file of includes would have another path in each build folder, and so miss ccache.
 set(sources ${RABBET_GPU_SOURCES})
 list(FILTER sources EXCLUDE REGEX "\\.cu$")
 foreach(folder . aggregate columns keys tables)
   file(GLOB parts CONFIGURE_DEPENDS gpu/${folder}/*.cu)
-  list(TRANSFORM parts REPLACE ".+" "#include \"\\0\"\n")
-  string(JOIN "" text ${parts})
-  string(REPLACE "." "top" name ${folder})
-  file(CONFIGURE OUTPUT gpu_${name}.cu CONTENT "${text}" @ONLY)
-  list(APPEND sources ${PROJECT_BINARY_DIR}/gpu_${name}.cu)
+  list(POP_BACK parts last)
+  list(TRANSFORM parts PREPEND "-include;")
+  set_source_files_properties(${last} PROPERTIES COMPILE_OPTIONS "${parts}")
+  list(APPEND sources ${last})
 endforeach()
 
 # The objects are built apart, so that no consumer of the library needs the CUDA language.
