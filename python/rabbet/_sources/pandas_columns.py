@@ -40,12 +40,10 @@ def in_native_order(column: Any) -> Any:
 
 def values_of(column: Any) -> Any:
     """The NumPy or extension array behind a series, an index or an array."""
-    column = in_native_order(column)
-    if type(column) is np.ndarray:
-        return column
-    array = column.array if isinstance(column, pd.Series | pd.Index) else column
-    wraps_numpy = isinstance(column.dtype, np.dtype) or type(array) is pd.arrays.NumpyExtensionArray
-    return np.asarray(array) if wraps_numpy else array
+    # The public `array` would wrap a NumPy array, only for it to be unwrapped here.
+    array = column._values if isinstance(column, (pd.Series, pd.Index)) else column
+    wraps_numpy = isinstance(array.dtype, np.dtype) or type(array) is pd.arrays.NumpyExtensionArray
+    return in_native_order(np.asarray(array)) if wraps_numpy else array
 
 
 def is_copied(column: Any) -> bool:

@@ -55,7 +55,7 @@ class _Polars(Source):
         whole = len(positions) == len(self.names)
         check_names(" ".join(self.names if whole else [self.names[at] for at in positions]))
         # Exporting a whole frame is quickest, but would first copy its chunks into one.
-        if whole and _all_exportable(frame.dtypes) and max(frame.n_chunks("all")) == 1:
+        if whole and _all_exportable(frame.dtypes) and not _is_chunked(frame):
             return _core.read_table(frame.__arrow_c_stream__())
         series = [self._exportable(at, compared, target) for at in positions]
         columns = [_core.read_column(each.__arrow_c_stream__()) for each in series]
@@ -132,6 +132,11 @@ class _PlainSeries(_Polars):
         if not column.format:
             return super().array(table, origin)
         return pl.Series(values=column).alias(self._series_name)
+
+
+def _is_chunked(frame: pl.DataFrame) -> bool:
+    """In a short frame, looking beyond the first column costs more than the copy it may save."""
+    return (frame.n_chunks() if frame.height <= 4096 else max(frame.n_chunks("all"))) > 1
 
 
 def _all_exportable(dtypes: Sequence[Any]) -> bool:

@@ -126,8 +126,9 @@ class Source:
 
     def result(self, table: _core.Table) -> Any:
         """A result that has the input's columns, in their order."""
-        origins = [Origin(self, at) for at in range(len(self.names))]
-        return self.array(table, origins[0]) if self.is_array else self.table(table, origins)
+        if self.is_array:
+            return self.array(table, Origin(self))
+        return self.table(table, [Origin(self, at) for at in range(len(self.names))])
 
     # What a library supplies for its inputs.
 
