@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable, Iterable
 from multiprocessing.connection import Connection
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -48,7 +49,7 @@ def duckdb_batches(
 ) -> Iterable[pa.RecordBatch]:
     import duckdb
 
-    config = {"temp_directory": folder, "preserve_insertion_order": False}
+    config: dict[str, Any] = {"temp_directory": folder, "preserve_insertion_order": False}
     with duckdb.connect(config=config | ({"memory_limit": f"{limit}B"} if limit else {})) as db:
         db.register("l", left())
         db.register("r", right())

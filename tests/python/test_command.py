@@ -281,7 +281,7 @@ def test_every_option_has_a_flag(command, capsys):
     with pytest.raises(SystemExit, match="0"):
         rabbet._cli.main([command, "--help"])
     shown = capsys.readouterr().out
-    for name in set(rabbet._join.JoinArguments.__annotations__) - {"budget", "stream"}:
+    for name in set(rabbet._join.JoinArguments.__annotations__) - {"budget"}:
         assert f"--{name.replace('_', '-')}" in shown
 
 
