@@ -156,7 +156,7 @@ def _add_sweep(commands: Any) -> None:
         "that the hints allow, and marks the planner's pick.",
     )  # fmt: skip
     add = parser.add_argument_group("measuring").add_argument
-    add("--repeats", type=_count, metavar="N", help="runs of each plan; the quickest counts")
+    add("--repeats", type=_count, metavar="N", help="turns of each plan; the quickest counts")
     add("--json", action="store_true", help="print a list of objects in place of the table")
     _add_run_flags(parser, type=_words, action="extend", help="cpu, cuda or cpu,cuda")
     _add_workload_flags(parser)
