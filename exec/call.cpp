@@ -26,6 +26,13 @@ void add_device_budgets(Context& context, const Resources& resources) {
   if (context.home == Location::device) context.results = std::move(card);
 }
 
+/// Each thread holds several lists of a batch's pairs, which must leave most of a limit free.
+std::size_t fitting_batch_rows(const Operators& ops, const Context& context) {
+  constexpr std::size_t bytes_per_row = 64;
+  return std::clamp<std::size_t>(
+      context.working->available() / bytes_per_row / ops.workers(context), 1024, max_rows);
+}
+
 Engine make_engine(const Hints& hints, const Resources& resources, Locations inputs) {
   const Operators& ops = choose_operators(hints, inputs);
   // Running out of this is an error; running out of real memory would be the end of the process.
@@ -36,6 +43,8 @@ Engine make_engine(const Hints& hints, const Resources& resources, Locations inp
   Context context{std::move(working), std::move(machine), resources.threads,
                   hints.simd,         resources.stop,     inputs.first};
   if (ops.backend() == Backend::cuda) add_device_budgets(context, resources);
+  if (resources.memory_limit || resources.budget)
+    context.most_batch_rows = fitting_batch_rows(ops, context);
   context.simd = cpu::chosen_simd(context);
   if (resources.on_progress) context.monitor = std::make_shared<Monitor>(resources.on_progress);
   context.check_stop();

@@ -146,7 +146,7 @@ class Partitioner {
       meeting.table = table;
     }
     if (has_output) meeting.build_rows = std::make_shared<Copier>(room_, job.tables[build]);
-    job.search = WhereSearch::of(room_.engine(), job, build, meeting.table, hints);
+    job.search = WhereSearch::of(room_.engine(), job, build, meeting.table);
     if (job.search) job.search->reserve_memory();
     // Marks and lists of leftover rows come later.
     Charge marks(room_.context().working);

@@ -275,7 +275,7 @@ std::shared_ptr<KeyTable> PlannedJoin::build(TableContent content) {
                    : keys_[build_side()]->build(plan_.strategy, content, any_order);
   keys_.left.reset();
   keys_.right.reset();
-  job_.search = WhereSearch::of(engine_, job_, build_side(), table, hints_);
+  job_.search = WhereSearch::of(engine_, job_, build_side(), table);
   Step& record = step(build_side());
   record.detail = !uses_index(plan_.strategy)                ? table_name(plan_.strategy, content)
                   : path->index->kind() == IndexKind::sorted ? "sorted index"

@@ -8,6 +8,7 @@
 #include "core/types.hpp"
 #include "exec/first_columns.hpp"
 #include "exec/join/columns.hpp"
+#include "planner/choice.hpp"
 #include "rabbet/error.hpp"
 
 namespace rabbet {
@@ -88,6 +89,7 @@ JoinSpec bind_join(const Schema& left, const Schema& right, const JoinOptions& o
                 .nulls_equal = options.nulls_equal,
                 .ordered = options.order == Order::left};
   spec.may_partition = true;
+  spec.may_split = planner::may_split(options.hints);
   for (std::size_t k = 0; k < spec.keys.left.size(); ++k) {
     check_pair(left.fields[spec.keys.left[k]], Comparison::eq, right.fields[spec.keys.right[k]]);
   }

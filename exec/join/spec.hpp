@@ -31,6 +31,7 @@ struct JoinSpec {
   bool ordered = false;
   std::vector<OutputColumn> outputs;
   bool may_partition = false;  ///< Whether the caller can run a plan that asks for partitions.
+  bool may_split = true;       ///< Whether it can start again in parts, once it reaches the limit.
 };
 
 enum class JoinOutput : std::uint8_t {

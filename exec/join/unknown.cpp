@@ -13,8 +13,8 @@ namespace {
 /// For `join_null_patterns`. The left table's last column holds each row's number.
 class TableParts {
  public:
-  TableParts(const Engine& engine, std::size_t keys, Mask unknown)
-      : engine_(engine), keys_(keys), unknown_(std::move(unknown)) {}
+  TableParts(const Engine& engine, const JoinSpec& whole, Mask unknown)
+      : engine_(engine), whole_(whole), unknown_(std::move(unknown)) {}
 
   std::pair<Table, Table> split(const Table& table, std::size_t column) const {
     const Mask nulls = engine_.ops.nulls(engine_.context, table.column(column));
@@ -22,19 +22,19 @@ class TableParts {
     Table null = filter_rows(engine_, table, nulls, true);
     // Leaving a few NULLs in saves a copy of the rest. With many keys they would multiply the
     // parts.
-    const bool leave_in = keys_ <= 3 && null.rows() < table.rows() / 4;
+    const bool leave_in = whole_.keys.left.size() <= 3 && null.rows() < table.rows() / 4;
     return {std::move(null), leave_in ? table : filter_rows(engine_, table, nulls, false)};
   }
 
   void join(const Table& left, const Table& right, JoinSpec spec) const {
+    spec.may_split = whole_.may_split;
     const Hints hints;
     PlannedJoin planned(engine_, JoinJob::of(std::move(spec), left, right), hints);
     const std::size_t numbers[] = {left.schema.fields.size() - 1};
     for (const Batch& batch :
          filter_rows(engine_, left.select(numbers), matched_rows(planned), true).batches) {
-      const Array& rows = batch.columns[0];
-      const Buffer<RowId> list(const_cast<RowId*>(rows.values<RowId>().data()), rows.length, {});
-      engine_.ops.mark(engine_.context, Selection::list(list), unknown_);
+      engine_.ops.mark(engine_.context, Selection::list(as_buffer<RowId>(batch.columns[0])),
+                       unknown_);
     }
   }
 
@@ -48,7 +48,7 @@ class TableParts {
 
  private:
   const Engine& engine_;
-  std::size_t keys_;
+  const JoinSpec& whole_;
   Mask unknown_;
 };
 
@@ -86,7 +86,7 @@ Mask unknown_rows(const Engine& outer, const JoinJob& whole) {
   }
   if (!has_nulls(Side::right) && !has_nulls(Side::left)) return {};
   Mask unknown = engine.ops.filled_mask(engine.context, rows);
-  join_null_patterns(TableParts(engine, job.spec.keys.left.size(), unknown), job.spec,
+  join_null_patterns(TableParts(engine, job.spec, unknown), job.spec,
                      with_row_numbers(engine, job.tables.left), job.tables.right);
   return unknown;
 }

@@ -8,7 +8,6 @@
 #include "exec/join/extremes.hpp"
 #include "exec/join/where_index.hpp"
 #include "kernels/bits.hpp"
-#include "planner/choice.hpp"
 
 namespace rabbet {
 namespace {
@@ -113,23 +112,20 @@ class SearchedMatches final : public Matches {
 }  // namespace
 
 std::shared_ptr<WhereSearch> WhereSearch::of(const Engine& engine, const JoinJob& job, Side build,
-                                             std::shared_ptr<const KeyTable> table,
-                                             const Hints& hints) {
+                                             std::shared_ptr<const KeyTable> table) {
   if (job.spec.conditions.empty() || (is_existence(job.spec.kind) && extremes_decide(job.spec)) ||
       engine.ops.backend() != Backend::cpu || table->heaviest().count <= per_probe_row) {
     return nullptr;
   }
-  return std::make_shared<WhereSearch>(engine, job, build, std::move(table),
-                                       planner::may_split(hints));
+  return std::make_shared<WhereSearch>(engine, job, build, std::move(table));
 }
 
 WhereSearch::WhereSearch(const Engine& engine, JoinJob job, Side build,
-                         std::shared_ptr<const KeyTable> table, bool may_split)
+                         std::shared_ptr<const KeyTable> table)
     : engine_(engine.intermediate()),
       job_(std::move(job)),
       build_(build),
-      table_(std::move(table)),
-      may_split_(may_split) {}
+      table_(std::move(table)) {}
 
 WhereSearch::~WhereSearch() = default;
 
@@ -138,19 +134,19 @@ std::size_t WhereSearch::index_bytes() const {
 }
 
 void WhereSearch::reserve_memory() {
-  if (may_split_) reserved_.emplace(engine_.context.working).add(index_bytes());
+  if (job_.spec.may_split) reserved_.emplace(engine_.context.working).add(index_bytes());
 }
 
 void WhereSearch::make_index() {
   // The other threads' batches need memory meanwhile.
-  if (!may_split_ && index_bytes() > engine_.context.working->available() / 2) return;
+  if (!job_.spec.may_split && index_bytes() > engine_.context.working->available() / 2) return;
   const bool streamed = reserved_.has_value();
   reserved_.reset();
   try {
     index_ = std::make_unique<WhereIndex>(engine_, job_, build_, table_);
   } catch (const LimitReached&) {
     // A whole join starts again in parts. A streamed one cannot, and tests every pair.
-    if (may_split_ && !streamed) throw;
+    if (job_.spec.may_split && !streamed) throw;
   }
 }
 

@@ -20,13 +20,12 @@ class WhereIndex;
 class WhereSearch {
  public:
   /// Null unless the job, whose `table` has just been built, could have a use for one. If the index
-  /// does not fit in memory, it throws `LimitReached` so that the join is split; where the hints
-  /// rule that out, it does without.
+  /// does not fit in memory, it throws `LimitReached` so that the join is split; where the spec
+  /// rules that out, it does without.
   static std::shared_ptr<WhereSearch> of(const Engine& engine, const JoinJob& job, Side build,
-                                         std::shared_ptr<const KeyTable> table, const Hints& hints);
+                                         std::shared_ptr<const KeyTable> table);
 
-  WhereSearch(const Engine& engine, JoinJob job, Side build, std::shared_ptr<const KeyTable> table,
-              bool may_split);
+  WhereSearch(const Engine& engine, JoinJob job, Side build, std::shared_ptr<const KeyTable> table);
   ~WhereSearch();
 
   /// For a streamed join: holds the memory for the index until that is made.
@@ -55,7 +54,6 @@ class WhereSearch {
   JoinJob job_;
   Side build_;
   std::shared_ptr<const KeyTable> table_;
-  bool may_split_;
   std::mutex mutex_;
   std::uint64_t pairs_ = 0;
   bool tried_ = false;

@@ -194,6 +194,22 @@ TEST_F(SpilledJoin, HintsAreHonouredOrRefused) {
   EXPECT_TRUE(throws<ValueError>([&] { join_batches(left, right, options); }, {"streams"}));
 }
 
+TEST_F(SpilledJoin, NullsOnAHotKeyNeedNoSearchWhereTheHintsForbidParts) {
+  constexpr std::size_t rows = 5000;
+  const auto side = [&](std::size_t first, std::size_t known) {
+    return key_table({int64s(spell(rows, [&](std::size_t row) { return row < known ? 7 : null; })),
+                      numbers(rows, [&](std::size_t row) { return first + row; })});
+  };
+  const Table left = side(0, 10), right = side(rows - 100, rows);
+  JoinOptions options{.on = {"k0"}, .how = not_in};
+  options.where = {{"k1", Comparison::le, "k1"}, {"k1", Comparison::ge, "k1"}};
+  options.resources = {.threads = 1, .memory_limit = 500 * kibibyte};
+  for (const Strategy strategy : {Strategy::merge, Strategy::direct, Strategy::index}) {
+    options.hints.strategy = strategy;
+    EXPECT_EQ(join_size(left, Index(right, {"k0"}), options), rows - 100) << to_string(strategy);
+  }
+}
+
 TEST_F(SpilledJoin, EveryLayoutSurvivesTheDisk) {
   constexpr std::size_t rows = 1500;
   const Array keys = numbers(rows, [](std::size_t row) { return row * 7919; });
