@@ -3,6 +3,8 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "rabbet/rabbet.hpp"
 #include "tests/cpp/support/errors.hpp"
 #include "tests/cpp/support/random_keys.hpp"
@@ -63,6 +65,23 @@ TEST_F(SpilledGrouping, DistinctKeepsTheFirstRowOfEachKey) {
           return distinct_batches(in_batches(table, 50), on, options, rows);
         });
     EXPECT_EQ(last.spilled_bytes > 0, keys > 3);
+  }
+}
+
+// Narrow rows take far less to hold than to group, and no hash parts those of one key.
+TEST_F(SpilledGrouping, OneKeyMayHaveMoreRowsThanCanBeGroupedAtOnce) {
+  const RunOptions options{.resources = {.memory_limit = 48 * kibibyte}};
+  for (const std::size_t others : {0, 3000}) {
+    for (std::size_t nulls = 500; nulls <= 1000; nulls += 100) {
+      Values keys = spell(others + nulls, [&](std::size_t row) {
+        return row < others ? Value(row * 7919 % 30'011) : null;
+      });
+      std::ranges::shuffle(keys, random);
+      const Table table = key_table({make_array("s", keys)});
+      const Result result = distinct(table, {}, options);
+      EXPECT_TRUE(rows_of(result) == rows_of(distinct(table))) << nulls;
+      EXPECT_LE(partition_levels(result.profile()), 8) << nulls;
+    }
   }
 }
 
