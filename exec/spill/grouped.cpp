@@ -269,9 +269,11 @@ class Counted final : public StreamedWork {
     while (const auto batch = groups.next()) {
       Table values{schema_};
       values.batches.push_back(batch->select(columns_));
-      Generator<Selection> lists = repeats(*batch);
+      Generator<Buffer<RowId>> lists = repeats(*batch);
       while (const auto rows = lists.next()) {
-        Generator<Batch> batches = copy_out(room_, values, *rows, most_rows);
+        const Selection placed =
+            Selection::sorted(backend_rows(room_.ops(), room_.context(), *rows).rows);
+        Generator<Batch> batches = copy_out(room_, values, placed, most_rows);
         while (auto out = batches.next()) co_yield std::move(*out);
       }
     }
@@ -283,18 +285,23 @@ class Counted final : public StreamedWork {
     return operation_ == SetOperation::intersect ? std::min(m, n) : m - n;
   }
 
-  Generator<Selection> repeats(const Batch& groups) const {
-    const auto firsts = groups.columns[columns_.size()].values<std::int64_t>();
-    const auto totals = groups.columns[columns_.size() + 1].values<std::int64_t>();
+  /// Each group's row, as often as it is due. This runs on the host, whatever the backend.
+  Generator<Buffer<RowId>> repeats(const Batch& groups) const {
+    Context host = room_.context();
+    host.home = Location::host;
+    const Array first_counts = deliver(host, groups.columns[columns_.size()]);
+    const Array total_counts = deliver(host, groups.columns[columns_.size() + 1]);
+    const auto firsts = first_counts.values<std::int64_t>();
+    const auto totals = total_counts.values<std::int64_t>();
     const auto list = room_.context().allocate<RowId>(room_.batch_rows(0));
     std::size_t size = 0;
     for (RowId row = 0; row < groups.rows; ++row) {
       for (auto due = copies(firsts[row], totals[row] - firsts[row]); due > 0; --due) {
         list[size++] = row;
-        if (size == list.size()) co_yield Selection::sorted(list.slice(0, std::exchange(size, 0)));
+        if (size == list.size()) co_yield list.slice(0, std::exchange(size, 0));
       }
     }
-    if (size > 0) co_yield Selection::sorted(list.slice(0, size));
+    if (size > 0) co_yield list.slice(0, size);
   }
 
   const Room& room_;
@@ -345,7 +352,9 @@ Result bounded_distinct(Call& call, const Table& table, const std::vector<std::s
   const auto keep = [&](std::vector<Batch> batches) {
     std::ranges::move(batches, std::back_inserter(firsts.batches));
   };
-  if (const std::size_t rows = table.rows(); rows <= std::min(room.limit() / 4, max_rows)) {
+  // A mask, and the rows that it selects, can be read only by the backend that made them.
+  const std::size_t rows = table.rows();
+  if (&engine.ops == &room.ops() && rows <= std::min(room.limit() / 4, max_rows)) {
     const Mask mask = room.ops().filled_mask(room.context(), rows);
     distinct.mark_rows(mask);
     const std::size_t step = room.limit() / 16;  // Its list of rows is as large as the mask can be.

@@ -11,6 +11,8 @@ struct Emulation {
   bool takes_host_data = false;             ///< As if built with `RABBET_AUTO_CUDA`.
 
   std::size_t used = 0, peak = 0;
+  /// Once there have been many, the device's memory is hidden from the host after only some.
+  std::size_t launches = 0;
   /// Whether work has been queued that nothing has waited for.
   bool busy = false;
   void* followed_stream = nullptr;  ///< The last that work was put behind.

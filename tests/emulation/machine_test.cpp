@@ -3,12 +3,24 @@
 #include "tests/emulation/machine.hpp"
 
 #include <memory>
+#include <string_view>
 
 #include "tests/cpp/gpu/device.hpp"
 #include "tests/cpp/support/random_keys.hpp"
 
 namespace rabbet::test {
 namespace {
+
+/// A test of the device takes its path only once, so it must not start in a lenient spell.
+class StrictStart : public testing::EmptyTestEventListener {
+  void OnTestStart(const testing::TestInfo& test) override {
+    std::size_t& launches = gpu::runtime::emulation().launches;
+    if (std::string_view(test.test_suite_name()).starts_with("Device")) launches = 0;
+  }
+};
+
+[[maybe_unused]] const bool listening =
+    (testing::UnitTest::GetInstance()->listeners().Append(new StrictStart), true);
 
 class DeviceEmulated : public Device {
  protected:

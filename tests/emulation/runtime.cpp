@@ -47,7 +47,6 @@ struct Machine {
   std::map<std::size_t, std::size_t> live;  ///< Sizes by position.
   std::vector<Copy> queued;
   int depth = 0;
-  std::size_t launches = 0;
   std::size_t readable = 0;
 
   bool holds(const void* address) const {
@@ -65,7 +64,8 @@ struct Machine {
   // The system calls cost more than most kernels, and more for every page. Long runs and large
   // inputs repeat each path often enough for a share of them to do.
   void hide() {
-    const std::size_t period = (++launches > 50'000 ? 61 : 1) + readable / (std::size_t{256} << 10);
+    const std::size_t launches = ++emulation().launches;
+    const std::size_t period = (launches > 50'000 ? 61 : 1) + readable / (std::size_t{256} << 10);
     if (launches % period != 0) return;
     mprotect(memory, std::exchange(readable, 0), PROT_NONE);
   }
