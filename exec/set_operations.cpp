@@ -1,4 +1,4 @@
-#include "exec/set_operations.hpp"
+#include "rabbet/set_operations.hpp"
 
 #include <algorithm>
 #include <iterator>
@@ -12,7 +12,7 @@
 #include "exec/distinct.hpp"
 #include "exec/groups.hpp"
 #include "exec/join/existence.hpp"
-#include "exec/spill/grouped.hpp"
+#include "exec/spill/set_operations.hpp"
 
 namespace rabbet {
 namespace {
@@ -116,6 +116,15 @@ Result filter_first(const Engine& engine, SetOperation operation, const Table& a
   return {cast_table(engine, take_rows(engine, kept, rows), schema), std::move(plan)};
 }
 
+Result run_set_operation(const Engine& engine, SetOperation operation, const Table& a,
+                         const Table& b, bool all, const Hints& hints) {
+  const Schema schema = set_operation_schema(operation, a.schema, b.schema, all);
+  const bool is_union = operation == SetOperation::unite;
+  if (is_union && all) return append(engine, a, b, schema, hints);
+  if (is_union || all) return group_both(engine, operation, a, b, schema, hints);
+  return filter_first(engine, operation, a, b, schema, hints);
+}
+
 }  // namespace
 
 Schema set_operation_schema(SetOperation operation, const Schema& a, const Schema& b, bool all) {
@@ -141,15 +150,6 @@ Schema set_operation_schema(SetOperation operation, const Schema& a, const Schem
     if (field.metadata != other.metadata) field.metadata.clear();
   }
   return schema;
-}
-
-Result run_set_operation(const Engine& engine, SetOperation operation, const Table& a,
-                         const Table& b, bool all, const Hints& hints) {
-  const Schema schema = set_operation_schema(operation, a.schema, b.schema, all);
-  const bool is_union = operation == SetOperation::unite;
-  if (is_union && all) return append(engine, a, b, schema, hints);
-  if (is_union || all) return group_both(engine, operation, a, b, schema, hints);
-  return filter_first(engine, operation, a, b, schema, hints);
 }
 
 Result set_operation(SetOperation operation, const Table& a, const Table& b, bool all,

@@ -1,4 +1,4 @@
-#include "exec/top_k.hpp"
+#include "rabbet/top_k.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -9,6 +9,7 @@
 #include "exec/ordering.hpp"
 
 namespace rabbet {
+namespace {
 
 Result run_top_k(const Engine& engine, const Table& table, const std::vector<SortKey>& by,
                  std::uint64_t k, std::uint64_t offset, const Hints& hints) {
@@ -34,6 +35,8 @@ Result run_top_k(const Engine& engine, const Table& table, const std::vector<Sor
       engine.ops.top_rows(engine.context, Table::of(keys), descending, offset + k);
   return {take_rows(engine, table, top.slice(offset, k)), std::move(plan)};
 }
+
+}  // namespace
 
 Result top_k(const Table& table, const std::vector<SortKey>& by, std::uint64_t k,
              std::uint64_t offset, const RunOptions& options) {

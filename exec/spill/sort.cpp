@@ -2,13 +2,13 @@
 // That needs no merge, and one number with any count of rows is in order as it stands.
 
 #include "exec/spill/sort.hpp"
-#include "exec/first_columns.hpp"
 
 #include <algorithm>
 #include <bit>
 #include <optional>
 #include <utility>
 
+#include "exec/first_columns.hpp"
 #include "exec/spill/copies.hpp"
 #include "exec/spill/scatter.hpp"
 
