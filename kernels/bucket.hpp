@@ -64,7 +64,8 @@ struct HashView {
     return scale_hash(hash, size) << 6;
   }
 
-  RABBET_HOST_DEVICE std::uint64_t after(std::uint64_t offset, std::uint64_t steps) const {
+  template <class T>
+  RABBET_HOST_DEVICE T after(T offset, std::uint64_t steps) const {
     return (offset & ~(slice_bytes - 1)) | ((offset + 64 * steps) & (slice_bytes - 1));
   }
 

@@ -31,9 +31,13 @@ struct BitmapView {
   std::uint32_t* words;  ///< `range.size` + 1 bits.
   CodeRange range;
 
+  /// Which bit of its word stands for a code.
+  RABBET_HOST_DEVICE std::uint32_t bit(std::uint64_t code) const {
+    return static_cast<std::uint32_t>(range.position(code)) % 32;
+  }
+
   RABBET_HOST_DEVICE bool contains(std::uint64_t code) const {
-    const std::uint64_t at = range.position(code);
-    return (words[at / 32] >> (at % 32) & 1) != 0;
+    return (words[range.position(code) / 32] >> bit(code) & 1) != 0;
   }
 };
 

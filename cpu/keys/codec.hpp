@@ -22,16 +22,6 @@ struct CodeBlock {
   alignas(64) std::uint64_t code_storage[2][block_rows];
   alignas(64) std::uint8_t rejected_storage[block_rows];
   Values values;
-
-  /// Keeps the codes at these ascending positions, none of them rejected.
-  void keep(std::span<const RowId> positions, int words) {
-    for (int w = 0; w < words; ++w) {
-      const std::uint64_t* from = codes.words[w];
-      for (std::size_t i = 0; i < positions.size(); ++i) code_storage[w][i] = from[positions[i]];
-    }
-    codes = {{code_storage[0], code_storage[1]}, positions.size()};
-    rejected = nullptr;
-  }
 };
 
 /// Turns keys into codes of one or two words.

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <xsimd/xsimd.hpp>
 
-#include "cpu/prefetch.hpp"
+#include "cpu/simd/pipeline.hpp"
 #include "cpu/simd/select_loops.hpp"
 #include "cpu/simd/table.hpp"
 
@@ -26,7 +26,7 @@ struct HashKernels {
 
   /// The first slot that has a bit, or else `slots`.
   RABBET_HOST_DEVICE static std::size_t first_slot(std::uint64_t bits) {
-    return static_cast<unsigned>(__builtin_ctzll(bits | 1U << slots));
+    return static_cast<unsigned>(__builtin_ctz(static_cast<unsigned>(bits) | ~0U << slots));
   }
 
   /// A bit for each slot that holds code `i`. Higher bits are arbitrary.
@@ -46,71 +46,29 @@ struct HashKernels {
     return hits;
   }
 
-  RABBET_HOST_DEVICE static RowId look(const HashView& table, std::uint64_t offset,
-                                       const Codes& codes, std::size_t i) {
-    const auto& bucket = table.at<Words>(offset);
+  RABBET_HOST_DEVICE static RowId look(const Bucket<Words>& bucket, const Codes& codes,
+                                       std::size_t i) {
     return bucket.ids[first_slot(matches(bucket, codes, i))];
-  }
-
-  /// Calls `use(i, hashes)` for every vector of codes; the last one is padded.
-  template <class F>
-  RABBET_HOST_DEVICE static void for_each_hash(const HashView& table, const Codes& codes, F use) {
-    std::size_t i = 0;
-    for (; i + lanes <= codes.size; i += lanes) {
-      prefetch_later_codes(codes, i);
-      use(i, table.hash<Words>([&](int w) { return Batch::load_unaligned(codes.words[w] + i); }));
-    }
-    if (i == codes.size) return;
-    use(i, table.hash<Words>([&](int w) {
-      std::uint64_t rest[lanes] = {};
-      for (std::size_t j = i; j < codes.size; ++j) rest[j - i] = codes.words[w][j];
-      return Batch::load_unaligned(rest);
-    }));
-  }
-
-  /// Takes `positions(i, hashes)` of every vector of codes, and calls `use(position, i)` for each
-  /// code some rows later. With `distant`, `base[position]` is prefetched meanwhile. So the
-  /// column's reads, the table's and the arithmetic all overlap.
-  template <bool distant, class T, class Positions, class Use>
-  RABBET_HOST_DEVICE static void pipeline(const HashView& table, const Codes& codes, const T* base,
-                                          Positions positions, Use use) {
-    alignas(64) std::uint64_t ring[ring_rows];
-    // Hides what was just stored there: a lane is far cheaper to load than to take from a vector.
-    const auto slots_of = [&](std::size_t i) {
-      const std::uint64_t* at = ring + i % ring_rows;
-      asm("" : "+r"(at));
-      return at;
-    };
-    std::size_t done = 0;
-    for_each_hash(table, codes, [&](std::size_t i, Batch hash) {
-      positions(i, hash).store_aligned(ring + i % ring_rows);
-      const std::uint64_t* early = slots_of(i);
-#pragma GCC unroll 8
-      for (std::size_t j = 0; j < (distant ? lanes : 0); ++j) __builtin_prefetch(base + early[j]);
-      if (i < (distant ? lookahead : 32)) return;
-      const std::uint64_t* due = slots_of(done);
-#pragma GCC unroll 8
-      for (std::size_t j = 0; j < lanes; ++j) use(due[j], done + j);
-      done += lanes;
-    });
-    for (; done < codes.size; ++done) use(ring[done % ring_rows], done);
   }
 
   static void parts(const HashView& view, Codes codes, int shift, std::uint16_t* parts) {
     const HashView table = view;
-    pipeline<false>(
-        table, codes, table.buckets,
-        [&](std::size_t, Batch hash) { return table.home(hash) >> shift; },
+    pipeline<Batch, false>(
+        codes, [&](std::size_t, auto word) { return table.home(table.hash<Words>(word)) >> shift; },
         [&](std::uint64_t part, std::size_t i) { parts[i] = static_cast<std::uint16_t>(part); });
   }
 
-  /// Sets each id to `visit(offset of the code's first bucket, i)`.
+  /// Calls `visit(bucket, i)` with the bucket that lies `step` after each code's first.
   template <bool distant, class Visit>
-  RABBET_HOST_DEVICE static void visit_homes(const HashView& table, const Codes& codes,
-                                             RowId* __restrict ids, Visit visit) {
-    pipeline<distant>(
-        table, codes, table.buckets, [&](std::size_t, Batch hash) { return table.home(hash); },
-        [&](std::uint64_t offset, std::size_t i) { ids[i] = visit(offset, i); });
+  RABBET_HOST_DEVICE static void visit_buckets(const HashView& table, const Codes& codes,
+                                               std::uint64_t step, Visit visit) {
+    const auto addresses = [&](std::size_t, auto word) {
+      const Batch home = table.home(table.hash<Words>(word));
+      return (step == 0 ? home : table.after(home, step)) + address_of(table.buckets);
+    };
+    pipeline<Batch, distant>(codes, addresses, [&](std::uint64_t address, std::size_t i) {
+      visit(at_address<Bucket<Words>>(address), i);
+    });
   }
 
   /// Rows whose search goes on.
@@ -123,32 +81,33 @@ struct HashKernels {
     }
   };
 
-  /// Does the same for pending rows, from `step` buckets after the first and for as long as an id
-  /// is `overflowed`. All go one bucket at a time and in order, so no branch depends on the data.
-  /// Leaves pending those that have gone further than any code lies.
+  /// Sets the id of each pending row to `visit(bucket, row)`, from `step` buckets after its first
+  /// and for as long as that is `overflowed`. All go one bucket at a time and in order, so no
+  /// branch depends on the data. Leaves pending those that have gone further than any code lies.
   template <class Visit>
   RABBET_HOST_DEVICE static void visit_further(const HashView& table, const Codes& codes,
-                                               std::uint64_t step, Pending& waiting,
+                                               std::uint64_t step, Pending& pending,
                                                RowId* __restrict ids, Visit visit) {
-    RowId* pending = waiting.rows;
-    std::size_t& count = waiting.count;
-    std::uint64_t offsets[ring_rows];
-    for (; count > 0 && step < longest_search; ++step) {
-      std::size_t again = 0;
-      for_each_prefetched(
-          count,
-          [&](std::size_t p) {
-            const auto hash = table.hash<Words>([&](int w) { return codes.words[w][pending[p]]; });
-            return table.buckets + (offsets[p % ring_rows] = table.after(table.home(hash), step));
-          },
-          [&](std::size_t p) {
-            const RowId i = pending[p];
-            const RowId id = visit(offsets[p % ring_rows], i);
-            ids[i] = id;
-            pending[again] = i;
-            again += id == overflowed ? 1 : 0;
-          });
-      count = again;
+    constexpr std::size_t most = 2 * block_rows;
+    alignas(64) std::uint64_t words[Words][most];
+    RowId found[most], again[most + position_slack];
+    for (; pending.count > 0 && step < longest_search; ++step) {
+      std::size_t kept = 0;
+      for (std::size_t first = 0; first < pending.count; first += most) {
+        const RowId* rows = pending.rows + first;
+        const std::size_t count = pending.count - first < most ? pending.count - first : most;
+        for (int w = 0; w < Words; ++w) {
+#pragma GCC unroll 4
+          for (std::size_t p = 0; p < count; ++p) words[w][p] = codes.words[w][rows[p]];
+        }
+        const Codes some{{words[0], words[Words - 1]}, count};
+        visit_buckets<true>(table, some, step, [&](Bucket<Words>& bucket, std::size_t p) {
+          ids[rows[p]] = found[p] = visit(bucket, some, p, rows[p]);
+        });
+        const std::size_t left = select_equal<Arch>(found, count, overflowed, true, 0, again);
+        for (std::size_t p = 0; p < left; ++p) pending.rows[kept++] = rows[again[p]];
+      }
+      pending.count = kept;
     }
   }
 
@@ -156,17 +115,21 @@ struct HashKernels {
                      RowId* ids) {
     const HashView table = view;
     visit_further(table, codes, step, pending, ids,
-                  [&](std::uint64_t at, std::size_t i) { return look(table, at, codes, i); });
+                  [&](const Bucket<Words>& bucket, const Codes& some, std::size_t p, RowId) {
+                    return look(bucket, some, p);
+                  });
     for (std::size_t p = 0; p < pending.count; ++p) ids[pending.rows[p]] = no_row;
   }
 
-  static void find(const HashView& view, bool distant, Codes codes, RowId* ids) {
+  static void find(const HashView& view, bool distant, Codes codes, RowId* __restrict ids) {
     const HashView table = view;
-    const auto visit = [&](std::uint64_t at, std::size_t i) { return look(table, at, codes, i); };
+    const auto visit = [&](const Bucket<Words>& bucket, std::size_t i) {
+      ids[i] = look(bucket, codes, i);
+    };
     if (distant) {
-      visit_homes<true>(table, codes, ids, visit);
+      visit_buckets<true>(table, codes, 0, visit);
     } else {
-      visit_homes<false>(table, codes, ids, visit);
+      visit_buckets<false>(table, codes, 0, visit);
     }
     Pending pending;
     pending.add_overflowed(ids, codes.size);
@@ -185,14 +148,16 @@ struct HashKernels {
   static void test_block(const HashView& view, BloomView filter, Codes codes, RowId first,
                          Pending& passed) {
     const HashView table = view;
-    alignas(64) std::uint64_t lacking[block_rows];
-    const auto words = [&](std::size_t i, Batch hash) {
+    alignas(64) std::uint64_t lacking[block_rows], present[block_rows];
+    const auto addresses = [&](std::size_t i, auto word) {
+      const Batch hash = table.hash<Words>(word);
       store_filter_bits(hash, lacking + i);
-      return filter.word(hash);
+      return (filter.word(hash) << 3) + address_of(filter.words);
     };
-    pipeline<distant>(table, codes, filter.words, words, [&](std::uint64_t word, std::size_t i) {
-      lacking[i] &= ~filter.words[word];
+    pipeline<Batch, distant>(codes, addresses, [&](std::uint64_t address, std::size_t i) {
+      copy_word(at_address<std::uint64_t>(address), present[i]);
     });
+    for (std::size_t i = 0; i < codes.size; ++i) lacking[i] &= ~present[i];
     passed.count += select_equal<Arch, std::uint64_t>(lacking, codes.size, 0, true, first,
                                                       passed.rows + passed.count);
   }
@@ -226,10 +191,12 @@ struct HashKernels {
         }
         count += first_slot(vacancies(bucket));
       }
-      for_each_hash(table, {{copies[0], copies[Words - 1]}, count}, [&](std::size_t i, Batch hash) {
-        filter.word(hash).store_aligned(words + i);
-        store_filter_bits(hash, bits + i);
-      });
+      for_each_vector<Batch>({{copies[0], copies[Words - 1]}, count},
+                             [&](std::size_t i, auto word) {
+                               const Batch hash = table.hash<Words>(word);
+                               filter.word(hash).store_aligned(words + i);
+                               store_filter_bits(hash, bits + i);
+                             });
       for (std::size_t i = 0; i < count; ++i) filter.words[words[i]] |= bits[i];
     }
   }
@@ -267,15 +234,15 @@ struct HashKernels {
   ///
   /// It rewrites the whole line. A store to the slot alone would have an address that depends on
   /// the line's load, and the processor would make the next entry's load wait for it.
-  RABBET_HOST_DEVICE static void lower(Bucket<Words>& bucket, std::size_t slot,
-                                       const Entries& entries, std::size_t i) {
+  RABBET_HOST_DEVICE static void lower(Bucket<Words>& bucket, std::size_t slot, const Codes& codes,
+                                       std::size_t i, RowId row) {
     auto* line = reinterpret_cast<RowId*>(&bucket);
     for (std::size_t at = 0; at < 16; at += Ids::size) {
       const Ids word = Ids::load_aligned(roles.word + at);
-      Ids fresh = xsimd::select(word == Words, Ids(entries.rows[i]), Ids(0));
+      Ids fresh = xsimd::select(word == Words, Ids(row), Ids(0));
       for (RowId w = 0; w < Words; ++w) {
         fresh =
-            xsimd::select(word == w, xsimd::bitwise_cast<RowId>(Batch(entries.words[w][i])), fresh);
+            xsimd::select(word == w, xsimd::bitwise_cast<RowId>(Batch(codes.words[w][i])), fresh);
       }
       xsimd::min(Ids::load_aligned(line + at), fresh | Ids::load_aligned(roles.outside[slot] + at))
           .store_aligned(line + at);
@@ -286,15 +253,16 @@ struct HashKernels {
     const HashView table = view;
     const Codes codes{{entries.words[0], entries.words[1]}, entries.size};
     RowId ids[block_rows];
-    std::uint64_t places[block_rows];
-    const auto place = [&](std::uint64_t offset, std::size_t i) {
-      auto& bucket = table.at<Words>(offset);
-      const std::size_t slot = first_slot(matches(bucket, codes, i) | vacancies(bucket));
-      lower(bucket, slot, entries, i);
-      places[i] = offset + slot * sizeof(RowId);
+    const RowId* places[block_rows];
+    const auto place = [&](Bucket<Words>& bucket, const Codes& some, std::size_t p, std::size_t i) {
+      const std::size_t slot = first_slot(matches(bucket, some, p) | vacancies(bucket));
+      lower(bucket, slot, some, p, entries.rows[i]);
+      places[i] = &bucket.ids[slot];
       return bucket.ids[slot];
     };
-    visit_homes<true>(table, codes, ids, place);
+    visit_buckets<true>(table, codes, 0, [&](Bucket<Words>& bucket, std::size_t i) {
+      ids[i] = place(bucket, codes, i, i);
+    });
     Pending pending;
     pending.add_overflowed(ids, codes.size);
     visit_further(table, codes, 1, pending, ids, place);
@@ -303,7 +271,11 @@ struct HashKernels {
     for (std::size_t i = 0; i < codes.size; ++i) {
       const bool repeat = ids[i] != entries.rows[i];
       repeats += repeat ? 1 : 0;
-      entries.words[0][i] = Placement::of(places[i] / sizeof(RowId) + first_id, repeat).bits;
+      entries.words[0][i] =
+          Placement::of(
+              static_cast<std::uint64_t>(places[i] - reinterpret_cast<const RowId*>(table.buckets)),
+              repeat)
+              .bits;
     }
     return codes.size - repeats;
   }

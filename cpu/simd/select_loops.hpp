@@ -6,14 +6,16 @@
 #include <cstdint>
 #include <xsimd/xsimd.hpp>
 
-#include "cpu/missing_rows.hpp"
 #include "cpu/simd/table.hpp"
 
 namespace rabbet::cpu {
 namespace {
 
-/// The positions of the set bits of every byte. A look-up here is as quick as AVX-512's `compress`,
-/// and every instruction set has it.
+/// Only with vectors this wide is `compress` one instruction.
+template <class Arch>
+constexpr bool compresses = xsimd::batch<RowId, Arch>::size == 16;
+
+/// The positions of the set bits of every byte, for the other instruction sets.
 struct BitPositions {
   alignas(32) RowId of[256][8] = {};
 
@@ -28,7 +30,7 @@ struct BitPositions {
 
 inline constexpr BitPositions bit_positions;
 
-RABBET_HOST_DEVICE RowId* append_positions(std::uint64_t bits, RowId base, RowId* out) {
+RABBET_HOST_DEVICE RowId* append_from_table(std::uint64_t bits, RowId base, RowId* out) {
   using Eight = RowId __attribute__((vector_size(32)));
   if (bits == 0) return out;
   Eight first = base + Eight{};
@@ -41,6 +43,28 @@ RABBET_HOST_DEVICE RowId* append_positions(std::uint64_t bits, RowId base, RowId
     out += __builtin_popcountll(bits & 255);
   }
   return out;
+}
+
+/// Appends `values(first)`, a vector, wherever a bit from `first` on is set.
+template <class Arch, class F>
+RABBET_HOST_DEVICE RowId* append_compressed(std::uint64_t bits, RowId* out, F values) {
+#pragma GCC unroll 4
+  for (RowId first = 0; first < 64; first += 16, bits >>= 16) {
+    const auto kept = xsimd::batch_bool<RowId, Arch>::from_mask(bits & 0xFFFF);
+    xsimd::compress(values(first), kept).store_unaligned(out);
+    out += __builtin_popcountll(bits & 0xFFFF);
+  }
+  return out;
+}
+
+template <class Arch>
+RABBET_HOST_DEVICE RowId* append_positions(std::uint64_t bits, RowId base, RowId* out) {
+  if constexpr (compresses<Arch>) {
+    const auto positions = xsimd::make_iota_batch_constant<RowId, Arch>().as_batch() + base;
+    return append_compressed<Arch>(bits, out, [&](RowId first) { return positions + first; });
+  } else {
+    return append_from_table(bits, base, out);
+  }
 }
 
 /// Calls `use(first, bits)` for every 64 values, with a bit for each one that equals `value` (or,
@@ -72,7 +96,7 @@ std::size_t select_equal(const T* values, std::size_t size, T value, bool equal,
                          RowId* positions) {
   RowId* out = positions;
   for_each_bit_word<Arch>(values, size, value, equal, [&](std::size_t first, std::uint64_t bits) {
-    out = append_positions(bits, base + static_cast<RowId>(first), out);
+    out = append_positions<Arch>(bits, base + static_cast<RowId>(first), out);
   });
   return static_cast<std::size_t>(out - positions);
 }
@@ -84,15 +108,35 @@ std::size_t select_found(const RowId* ids, std::size_t size, bool found, RowId b
 }
 
 template <class Arch>
+void keep_found(const RowId* ids, std::size_t size, RowId* positions, RowId* kept) {
+  using Ids = xsimd::batch<RowId, Arch>;
+  std::size_t done = 0;
+  if constexpr (compresses<Arch>) {
+    done = size / 64 * 64;
+    for_each_bit_word<Arch>(ids, done, no_row, false, [&](std::size_t first, std::uint64_t bits) {
+      positions = append_positions<Arch>(bits, static_cast<RowId>(first), positions);
+      kept = append_compressed<Arch>(bits, kept,
+                                     [&](RowId i) { return Ids::load_unaligned(ids + first + i); });
+    });
+  }
+  const std::size_t rest =
+      select_found<Arch>(ids + done, size - done, true, static_cast<RowId>(done), positions);
+#pragma GCC unroll 8
+  for (std::size_t i = 0; i < rest; ++i) kept[i] = ids[positions[i]];
+}
+
+template <class Arch>
 std::size_t select_mask(const std::uint8_t* mask, std::size_t size, bool wanted, RowId base,
                         RowId* positions) {
   return select_equal<Arch, std::uint8_t>(mask, size, 0, !wanted, base, positions);
 }
 
-inline std::size_t select_bits(const std::uint64_t* bits, std::size_t words, RowId base,
-                               RowId* positions) {
+template <class Arch>
+std::size_t select_bits(const std::uint64_t* bits, std::size_t words, RowId base,
+                        RowId* positions) {
   RowId* out = positions;
-  for (std::size_t i = 0; i < words; ++i, base += 64) out = append_positions(bits[i], base, out);
+  for (std::size_t i = 0; i < words; ++i, base += 64)
+    out = append_positions<Arch>(bits[i], base, out);
   return static_cast<std::size_t>(out - positions);
 }
 
@@ -116,17 +160,21 @@ inline std::size_t count_found(const RowId* ids, std::size_t size) {
 }
 
 // Writes only what is not yet marked, so that threads share the lines of hot keys unharmed.
-inline std::size_t mark(const RowId* rows, std::size_t size, bool counted, std::uint8_t* marks) {
+template <class Arch>
+std::size_t mark(const RowId* rows, std::size_t size, bool counted, std::uint8_t* marks) {
   constexpr std::size_t group = 256;
   std::size_t total = 0;
-  for (std::size_t first = 0; first < size; first += group) {
-    RowId fresh[group];
-    std::size_t count = 0;
-    for (std::size_t i = first; i < size && i < first + group; ++i) {
-      fresh[count] = rows[i];
-      count +=
-          ~__atomic_load_n(marks + readable(rows[i]), __ATOMIC_RELAXED) & presence(rows[i]) & 1;
-    }
+  for (std::size_t first = 0; first < size; first += group, rows += group) {
+    const std::size_t length = size - first < group ? size - first : group;
+    RowId fresh[group + position_slack];
+    std::uint8_t seen[group];
+    for (std::size_t i = 0; i < length; ++i) fresh[i] = rows[i] == no_row ? 0 : rows[i];
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < length; ++i)
+      seen[i] = __atomic_load_n(marks + fresh[i], __ATOMIC_RELAXED);
+    for (std::size_t i = 0; i < length; ++i) seen[i] |= rows[i] == no_row ? 1 : 0;
+    const std::size_t count = select_mask<Arch>(seen, length, false, 0, fresh);
+    for (std::size_t i = 0; i < count; ++i) fresh[i] = rows[fresh[i]];
     for (std::size_t i = 0; i < count; ++i) __builtin_prefetch(marks + fresh[i], 1);
     for (std::size_t i = 0; i < count; ++i) {
       if (!counted) {

@@ -20,7 +20,7 @@ inline constexpr std::size_t block_rows = 1024;
 inline constexpr std::size_t span_rows = 8 * block_rows;
 
 /// The room that a list of positions needs beyond its last one.
-inline constexpr std::size_t position_slack = 8;
+inline constexpr std::size_t position_slack = 16;
 
 /// Encoded keys, word by word.
 struct Codes {
@@ -34,11 +34,6 @@ struct Entries {
   const RowId* rows;
   std::size_t size;
 };
-
-/// Codes are most often the column itself, whose later rows are then worth asking for.
-RABBET_HOST_DEVICE void prefetch_later_codes(const Codes& codes, std::size_t i) {
-  __builtin_prefetch(codes.words[0] + i + 384);
-}
 
 inline constexpr std::size_t table_full = ~std::size_t{0};
 
@@ -103,6 +98,7 @@ struct SimdTable {
   void (*find_in_array)(ArrayView table, Codes codes, RowId* ids);
   /// Every member's id is 0.
   void (*find_in_bitmap)(BitmapView table, Codes codes, RowId* ids);
+
   void (*add_to_bitmap)(BitmapView table, Codes codes);
 
   /// Of the words whose status is `exact`. `status` may be null, here and in `pack`.
@@ -119,6 +115,8 @@ struct SimdTable {
   /// Where `ids` is, or is not, `no_row`.
   std::size_t (*select_found)(const RowId* ids, std::size_t size, bool found, RowId base,
                               RowId* positions);
+  /// Lists where `ids` is not `no_row`, and those ids. `kept` needs slack too, and may be `ids`.
+  void (*keep_found)(const RowId* ids, std::size_t size, RowId* positions, RowId* kept);
   std::size_t (*select_mask)(const std::uint8_t* mask, std::size_t size, bool wanted, RowId base,
                              RowId* positions);
   std::size_t (*select_bits)(const std::uint64_t* bits, std::size_t words, RowId base,

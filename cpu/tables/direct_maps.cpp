@@ -111,9 +111,12 @@ class Bitmap final : public CodeMap {
     const std::size_t rows = std::min(morsel_rows, keys.rows - start);
     for_each_block(start, rows, [&](std::size_t first, std::size_t count) {
       codec.encode(simd, keys.readers, first, count, block);
-      RowId kept[block_rows + position_slack];
       if (block.rejected != nullptr) {
-        block.keep({kept, simd.select_mask(block.rejected, count, false, 0, kept)}, 1);
+        RowId kept[block_rows + position_slack];
+        const std::size_t size = simd.select_mask(block.rejected, count, false, 0, kept);
+        for (std::size_t i = 0; i < size; ++i)
+          block.code_storage[0][i] = block.codes.words[0][kept[i]];
+        block.codes = {{block.code_storage[0]}, size};
       }
       simd.add_to_bitmap({words, range_}, block.codes);
     });

@@ -22,14 +22,10 @@ RowPairs found_rows(const Context& context, const Buffer<RowId>& ids, bool keep_
     return {Selection::run(0, ids.size()), Selection::list(ids, found < ids.size())};
   }
   const auto rows = context.allocate<RowId>(found);
-  simd.select_found(ids.data(), ids.size(), true, 0, rows.data());
+
   // A list that is kept should not hold on to much more than it uses.
   const auto kept = found > ids.size() / 2 ? ids.slice(0, found) : context.allocate<RowId>(found);
-  const RowId* from = ids.data();
-  const RowId* at = rows.data();
-  RowId* to = kept.data();
-#pragma GCC unroll 8
-  for (std::size_t i = 0; i < found; ++i) to[i] = from[at[i]];
+  simd.keep_found(ids.data(), ids.size(), rows.data(), kept.data());
   return {Selection::sorted(rows), Selection::list(kept)};
 }
 
