@@ -145,9 +145,11 @@ class TextField final : public PackedColumn {
     void read(std::span<const std::byte* const> rows) override {
       const std::size_t room = field_.width - 1;
       make_room(rows.size() * room);
-      if (room <= 16) return copy<16>(rows);
-      if (room <= 32) return copy<32>(rows);
-      room <= 48 ? copy<48>(rows) : copy<64>(rows);
+      if (room <= 8) return copy<0, 8>(rows);
+      if (room <= 16) return copy<8, 8>(rows);
+      if (room <= 32) return copy<16, 16>(rows);
+      if (room <= 48) return copy<32, 16>(rows);
+      copy<48, 16>(rows);
     }
 
     Array finish(const Bitmap& validity) override {
@@ -156,26 +158,30 @@ class TextField final : public PackedColumn {
     }
 
    private:
-    /// The allocations' padding takes what a move reads or writes too much.
-    template <std::size_t step>
+    /// Moves a text's `head` bytes, and a `tail` that ends with the field if that is near. Reading
+    /// on would wait for a cache line that nothing has asked for. The allocations' padding takes
+    /// what a move reads or writes too much.
+    template <std::size_t head, std::size_t tail>
     void copy(std::span<const std::byte* const> rows) {
+      constexpr std::size_t step = head + tail;
       static_assert(step <= allocation_padding);
-      const std::size_t from = field_.at;
+      const std::size_t from = field_.at, last = std::clamp(field_.width - 1, tail, step) - tail;
       Offset* ends = &offsets_[done_ + 1];
       char* out = data_.data();
       std::size_t total = total_;
       for (std::size_t i = 0; i < rows.size(); ++i) {
         const std::byte* text = rows[i] + from + 1;
         auto size = static_cast<std::size_t>(text[-1]);
-        std::memcpy(out + total, text, step);
+        std::memcpy(out + total, text, head);
+        std::memcpy(out + total + last, text + last, tail);
         if (size > step) [[unlikely]] {
           if (size == elsewhere) {
             total_ = total;
             size = copy_from_column(wanted_.rows[done_ + i], rows.size() - i - 1);
             out = data_.data();
           } else {
-            for (std::size_t k = step; k < size; k += step) {
-              std::memcpy(out + total + k, text + k, step);
+            for (std::size_t k = step; k < size; k += tail) {
+              std::memcpy(out + total + k, text + k, tail);
             }
           }
         }

@@ -53,7 +53,7 @@ std::size_t copy_ahead(std::size_t count, Address address, Copy copy) {
 
 /// A batch this large is part of a result that will not stay in cache. Writing it past the caches
 /// saves reading its lines first, and leaves room there for the table.
-constexpr std::size_t streamed_rows = 100'000;
+constexpr std::size_t streamed_rows = 30'000;
 
 template <class Width, std::size_t bytes>
 constexpr bool is_width = std::is_same_v<Width, std::integral_constant<std::size_t, bytes>>;

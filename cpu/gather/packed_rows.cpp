@@ -65,6 +65,12 @@ class PackedRows final : public RowGather {
     });
     for (Part& part : parts_) {
       if (part.field && !part.field->usable()) part.field.reset();
+      // A copy of one plain column is that column in one chunk, which its own gather reads quicker.
+      const TypePtr type = part.gather->source().type();
+      if (part.field && part.field->width == stride_ && type->layout == Layout::fixed) {
+        part.field.reset();
+        part.gather = make_flat_gather(owning_array(type, rows_, Bitmap(), data_));
+      }
     }
   }
 
