@@ -28,6 +28,11 @@ inline constexpr std::size_t rows_per_rare_repeat = 12;
 /// Runs of equal keys must be this long on average to be grouped by their first rows alone.
 inline constexpr std::size_t least_run_rows = 6;
 
+/// From the share of rows that have the key of the row before.
+constexpr bool has_long_runs(double repeat_share) {
+  return (1 - repeat_share) * least_run_rows < 1;
+}
+
 constexpr std::size_t bitmap_bytes(std::uint64_t span) { return ((span + 1) / 32 + 1) * 4; }
 
 }  // namespace rabbet

@@ -24,7 +24,7 @@ class ColumnKeySet final : public KeySet {
 
   KeySample sample(const Context& context, std::size_t size) override {
     KeySample sample = sample_keys(context, *keys_, nulls_equal_, size);
-    long_runs_ = (1 - sample.repeat_share) * least_run_rows < 1;
+    long_runs_ = has_long_runs(sample.repeat_share);
     return sample;
   }
 
@@ -53,9 +53,8 @@ class ColumnKeySet final : public KeySet {
     if (spec.content == TableContent::marks) rows.ids = numbering.ids;
     if (!numbering.shared_rows.empty()) {
       rows.first_group = static_cast<RowId>(keys_->rows);
-      rows.groups = group_rows(context, numbering.ids, numbering.count - keys_->rows);
-      for (RowId& row : rows.groups.rows) row = numbering.shared_rows[row];
-      rows.groups.heaviest.row = numbering.shared_rows[rows.groups.heaviest.row];
+      rows.groups = group_some_rows(context, numbering.shared_rows, numbering.ids,
+                                    numbering.count - keys_->rows);
     } else if (spec.content == TableContent::rows && !numbering.ids.empty()) {
       rows.groups = group_rows(context, numbering.ids, numbering.count);
     }

@@ -29,21 +29,22 @@ Partitioned partition(const Context& context, const Buffer<RowId>& ids, std::siz
   const std::size_t parts = ((groups - 1) >> shift) + 1;
   const std::size_t step = std::max(morsel_rows, ceil_div(ids.size(), 4 * thread_count(context)));
   const std::size_t splits = ceil_div(ids.size(), step);
-  const auto cursors = context.allocate<RowId>(splits * parts);
+  const std::size_t pitch = round_up(parts, 32);  // No two splits share a pair of cache lines.
+  const auto cursors = context.allocate<RowId>(splits * pitch);
   std::ranges::fill(cursors, 0);
   parallel_ranges(context, ids.size(), step, [&](std::size_t first, std::size_t count) {
-    RowId* counts = &cursors[first / step * parts];
+    RowId* counts = &cursors[first / step * pitch];
     for (const std::size_t id : ids.slice(first, count)) ++counts[id >> shift];
   });
   RowId total = 0;
   for (std::size_t part = 0; part < parts; ++part) {
     for (std::size_t split = 0; split < splits; ++split) {
-      total += std::exchange(cursors[split * parts + part], total);
+      total += std::exchange(cursors[split * pitch + part], total);
     }
   }
   const auto members = context.allocate<Member>(ids.size());
   parallel_ranges(context, ids.size(), step, [&](std::size_t first, std::size_t count) {
-    RowId* cursor = &cursors[first / step * parts];
+    RowId* cursor = &cursors[first / step * pitch];
     Member* out = members.data();
     auto row = static_cast<RowId>(first);
     for (const RowId id : ids.slice(first, count)) {
@@ -52,7 +53,7 @@ Partitioned partition(const Context& context, const Buffer<RowId>& ids, std::siz
       *place = {id, row++};
     }
   });
-  return {shift, parts, cursors.slice((splits - 1) * parts, parts), members};
+  return {shift, parts, cursors.slice((splits - 1) * pitch, parts), members};
 }
 
 /// Fills in one part's groups, and returns its heaviest.
@@ -85,6 +86,14 @@ RowGroups group_rows(const Context& context, const Buffer<RowId>& ids, std::size
   parallel_for(context, input.parts,
                [&](std::size_t part) { heaviest[part] = finish_part(input, part, out); });
   out.heaviest = *std::ranges::max_element(heaviest, {}, &HeavyRow::count);
+  return out;
+}
+
+RowGroups group_some_rows(const Context& context, const Buffer<RowId>& rows,
+                          const Buffer<RowId>& ids, std::size_t groups) {
+  RowGroups out = group_rows(context, ids, groups);
+  for (RowId& row : out.rows) row = rows[row];
+  out.heaviest.row = rows[out.heaviest.row];
   return out;
 }
 

@@ -17,6 +17,10 @@ struct RowGroups {
 /// A stable counting sort. Every id is below `groups`.
 RowGroups group_rows(const Context& context, const Buffer<RowId>& ids, std::size_t groups);
 
+/// The same for only these `rows`, with an id for each.
+RowGroups group_some_rows(const Context& context, const Buffer<RowId>& rows,
+                          const Buffer<RowId>& ids, std::size_t groups);
+
 /// As `Operators::sort_rows`.
 void sort_rows(const Context& context, const Buffer<RowId>& keys, const Buffer<RowId>& values,
                std::size_t limit);
