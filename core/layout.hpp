@@ -89,4 +89,7 @@ struct UnionSlot {
 /// Where a union keeps a row. Throws `ValueError` if there is no such place.
 UnionSlot union_slot(const Array& array, std::size_t row);
 
+/// As `Table::column`, for some of a table's batches.
+Column column_of(const Schema& schema, std::span<const Batch> batches, std::size_t position);
+
 }  // namespace rabbet

@@ -167,12 +167,14 @@ std::size_t Table::rows() const {
   return total;
 }
 
-Column Table::column(std::size_t position) const {
+Column column_of(const Schema& schema, std::span<const Batch> batches, std::size_t position) {
   Column column(schema.fields.at(position).type, {});
   column.chunks.reserve(batches.size());
   for (const Batch& batch : batches) column.chunks.push_back(batch.columns[position]);
   return column;
 }
+
+Column Table::column(std::size_t position) const { return column_of(schema, batches, position); }
 
 Table Table::select(std::span<const std::size_t> positions) const {
   Table table{schema.select(positions), {}};

@@ -42,9 +42,10 @@ std::vector<Task> plan_tasks(const Table& table, std::size_t batch_rows) {
 
 }  // namespace
 
-TableGather::TableGather(const Engine& engine, const Table& table) : context_(engine.context) {
-  for (std::size_t c = 0; c < table.schema.fields.size(); ++c) {
-    columns_.push_back(engine.ops.gather(context_, table.column(c)));
+TableGather::TableGather(const Engine& engine, const Schema& schema, std::span<const Batch> batches)
+    : context_(engine.context) {
+  for (std::size_t c = 0; c < schema.fields.size(); ++c) {
+    columns_.push_back(engine.ops.gather(context_, column_of(schema, batches, c)));
   }
 }
 
@@ -79,9 +80,9 @@ void for_each_batch(const Engine& engine, const Table& table,
     if (task.rows == first->rows) return use(*first, task.first_row);
     if (task.batches == 1) return use(first->slice(task.offset, task.rows), task.first_row);
     // The united batch may be shared with the result, so it is charged as one.
-    const Table small{table.schema, {first, first + task.batches}};
+    const TableGather small(engine, table.schema, {first, task.batches});
     std::size_t first_row = task.first_row;
-    for (const Batch& united : TableGather(engine, small).take(Selection::run(0, task.rows))) {
+    for (const Batch& united : small.take(Selection::run(0, task.rows))) {
       use(united, first_row);
       first_row += united.rows;
     }

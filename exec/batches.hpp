@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "core/function_ref.hpp"
@@ -15,7 +16,9 @@ namespace rabbet {
 /// Copies chosen rows of every column. The engine must outlive it.
 class TableGather {
  public:
-  TableGather(const Engine& engine, const Table& table);
+  TableGather(const Engine& engine, const Table& table)
+      : TableGather(engine, table.schema, table.batches) {}
+  TableGather(const Engine& engine, const Schema& schema, std::span<const Batch> batches);
   TableGather(const Engine& engine, const Batch& batch);
 
   /// One batch, or more if the rows do not fit one. Runs on the calling thread.
