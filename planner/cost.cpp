@@ -159,6 +159,23 @@ Cost CostModel::partition(const KeyStatistics& build, const KeyStatistics& probe
               rows * 8 * (build.code_words + 1));
 }
 
+Cost CostModel::wasted_check(const JoinShape& shape, const Candidate& candidate) const {
+  if (!shape.checked) return {};
+  const auto pass = [&](Side side, double (*each)(const KeyStatistics&)) {
+    const KeyStatistics& keys = shape.sides[side];
+    return step(rows_of(keys) * each(keys), rows_of(keys) / 4);
+  };
+  const auto [strategy, side] = *shape.checked;
+  if (strategy == Strategy::merge) {
+    return candidate.strategy == strategy
+               ? Cost{}
+               : pass(Side::left, check_order) + pass(Side::right, check_order);
+  }
+  const bool needed =
+      candidate.build == side && (candidate.strategy == strategy || is_packed(shape.sides[side]));
+  return needed ? Cost{} : pass(side, scan);
+}
+
 Cost CostModel::merge(const KeyStatistics& build, const KeyStatistics& probe) const {
   const double rows = rows_of(probe);
   const double copied = is_packed(build) || build.repeat_share > 0 ? build.distinct : 0;
@@ -203,7 +220,7 @@ Cost CostModel::distinct(Strategy strategy, const KeyStatistics& keys, bool with
   const Cost first_rows =
       step(keys.distinct * rate::copy_value, rows / 32, keys.distinct * 4 + rows / 8);
   if (strategy == Strategy::merge) return first_rows + step(rows * check_order(keys), rows / 4);
-  if ((1 - keys.repeat_share) * least_run_rows < 1) {
+  if (has_long_runs(keys.repeat_share)) {
     KeyStatistics heads = keys;
     heads.rows =
         static_cast<std::uint64_t>(std::max(rows * (1 - keys.repeat_share), keys.distinct));

@@ -44,6 +44,8 @@ class CostModel {
              bool members_only, double hit_rate) const;
   /// Dealing out both sides' keys and row numbers, and joining each partition by hashing.
   Cost partition(const KeyStatistics& build, const KeyStatistics& probe) const;
+  /// What a candidate would waste of the join's check.
+  Cost wasted_check(const JoinShape& shape, const Candidate& candidate) const;
   /// Checking that both sides are sorted, and finding each probe row's key.
   Cost merge(const KeyStatistics& build, const KeyStatistics& probe) const;
   /// Finding each probe row's key in an index.

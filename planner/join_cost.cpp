@@ -230,8 +230,9 @@ Cost apply_prepass(const CostModel& model, JoinShape& shape, Matching& matching)
 
 Cost CostModel::join(JoinShape shape, const Candidate& candidate) const {
   Matching matching = estimate_matching(shape);
+  const Cost wasted = wasted_check(shape, candidate);
   const Cost prepass = candidate.distinct_prepass ? apply_prepass(*this, shape, matching) : Cost{};
-  return prepass + JoinPricer(*this, shape, matching, candidate).total();
+  return wasted + prepass + JoinPricer(*this, shape, matching, candidate).total();
 }
 
 }  // namespace rabbet::planner

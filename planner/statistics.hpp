@@ -77,6 +77,12 @@ struct Overlap {
   double equal = 0;
 };
 
+/// A way to join whose needs were checked in a pass over the keys.
+struct Check {
+  Strategy strategy;
+  Side build;
+};
+
 struct JoinShape {
   JoinKind kind = JoinKind::inner;
   Sides<SideStatistics> sides;
@@ -85,6 +91,8 @@ struct JoinShape {
   /// The working memory there is, if the caller can run the join by partitions.
   std::optional<std::size_t> memory_bytes = {};
   std::optional<Overlap> overlap = {};
+  /// That time is spent, so it counts against every other way too.
+  std::optional<Check> checked = {};
 };
 
 struct Machine {

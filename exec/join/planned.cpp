@@ -78,14 +78,16 @@ std::string gathered_on_host(const Operators& ops, const JoinJob& job) {
 }
 
 /// The share of a few stretches of the probe side that the table has.
-double sample_hit_rate(const Engine& engine, const KeyTable& table, const Table& keys) {
+double sample_hit_rate(const Engine& engine, const KeyTable& table, const JoinJob& job, Side side) {
   constexpr std::size_t stretches = 16;
   constexpr std::size_t length = 64;
   const Mask found = engine.ops.filled_mask(engine.context, stretches * length);
-  const std::size_t rows = keys.rows();
+  const Table& probe = job.tables[side];
+  const std::size_t rows = probe.rows();
   for (std::size_t i = 0, at = 0; i < stretches; ++i) {
-    for (const Batch& batch : keys.slice(i * (rows / stretches), length).batches) {
-      table.contains(engine.context, batch, found.slice(at, batch.rows));
+    for (const Batch& batch : probe.slice(i * (rows / stretches), length).batches) {
+      table.contains(engine.context, batch.select(job.spec.keys[side]),
+                     found.slice(at, batch.rows));
       at += batch.rows;
     }
   }
@@ -178,6 +180,7 @@ JoinShape PlannedJoin::shape() const {
                   !spec.conditions.empty()};
   if (spec.may_partition) shape.memory_bytes = engine_.context.working->available();
   shape.overlap = overlap_;
+  shape.checked = checked_;
   for (const Side side : both_sides) {
     if (paths_[side]) shape.sides[side].index = paths_[side]->statistics;
   }
@@ -199,10 +202,11 @@ JoinShape PlannedJoin::shape() const {
 void PlannedJoin::choose() {
   if (plain_spec_) job_.spec = *std::exchange(plain_spec_, {});
   JoinShape known;
-  do {
+  for (;; checked_ = {plan_.strategy, plan_.build}) {
     known = shape();
     plan_ = planner::plan_join(known, hints_, engine_.machine());
-  } while (verify(plan_));
+    if (!verify(plan_)) break;
+  }
   if (uses_index(plan_.strategy)) plain_spec_ = std::exchange(job_.spec, paths_[plan_.build]->spec);
   describe(known);
 }
@@ -259,7 +263,7 @@ bool PlannedJoin::wants_bloom_filter(const KeyTable& table) const {
                                static_cast<double>(table.keys()), static_cast<double>(rows),
                                hit_rate);
   };
-  return gain(0) > 0 && gain(sample_hit_rate(engine_, table, job_.keys(probe_side()))) > 0;
+  return gain(0) > 0 && gain(sample_hit_rate(engine_, table, job_, probe_side())) > 0;
 }
 
 std::shared_ptr<KeyTable> PlannedJoin::build(TableContent content) {

@@ -56,6 +56,7 @@ class PlannedJoin {
   Sides<std::optional<IndexPath>> paths_;
   std::optional<JoinSpec> plain_spec_;  ///< Set while the job has that of an index path.
   std::optional<Overlap> overlap_;
+  std::optional<Check> checked_;
   bool sampled_ = false;
   Plan plan_;
   Stopwatch since_build_;
