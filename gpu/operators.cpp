@@ -5,6 +5,8 @@
 
 #include "core/chunk_locator.hpp"
 #include "gpu/aggregate/reductions.hpp"
+#include "gpu/columns/cast.hpp"
+#include "gpu/columns/encoding.hpp"
 #include "gpu/columns/gather.hpp"
 #include "gpu/columns/transfer.hpp"
 #include "gpu/keys/compare.hpp"
@@ -14,6 +16,7 @@
 #include "gpu/primitives.hpp"
 #include "gpu/process.hpp"
 #include "gpu/rows.hpp"
+#include "gpu/tables/equal_values.hpp"
 #include "gpu/tables/key_set.hpp"
 
 namespace rabbet::gpu {
@@ -48,7 +51,7 @@ class GpuOperators final : public Operators {
   std::unique_ptr<ColumnGather> gather(const Context& context, Column column) const override {
     return make_gather(context, std::move(column), false);
   }
-  bool gathers_on_host(const Column& column) const override { return needs_host_gather(column); }
+  bool gathers_on_host(const Column& column) const override { return is_nested(*column.type); }
   Array cast(const Context& context, const Array& array, const TypePtr& target) const override {
     return gpu::cast(context, array, target);
   }
@@ -98,7 +101,10 @@ class GpuOperators final : public Operators {
     mark_rows(rows, mask);
   }
   Mask nulls(const Context& context, const Column& column) const override {
-    return null_mask(context, column);
+    if (!is_nested(*column.type)) return null_mask(context, column);
+    const Mask mask = host_operators().nulls(
+        context, transferred(context.intermediate(), column, Location::host));
+    return mask.empty() ? mask : make_copy<std::uint8_t>(context.working, mask);
   }
   void unite(const Context& /*context*/, const Mask& into, const Mask& other) const override {
     unite_masks(into, other);
@@ -152,13 +158,9 @@ class GpuOperators final : public Operators {
                      std::size_t count) const override {
     return Selection::list(gpu::top_rows(context, keys, descending, count));
   }
-  // Merging dictionaries is left to the host, here as in a gather.
   Column dictionary_ranks(const Context& context, const Column& column,
                           const Column& order) const override {
-    const auto here = [&](const Column& each) {
-      return transferred(context.intermediate(), each, Location::host);
-    };
-    return host_operators().dictionary_ranks(context, here(column), here(order));
+    return gpu::dictionary_ranks(context, column, order);
   }
   void mark_comparison(const Context& context, const Column& values, Comparison op,
                        const Array& bound, const Mask& out) const override {

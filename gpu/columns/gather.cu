@@ -2,15 +2,16 @@
 #include <optional>
 #include <utility>
 
-#include "core/domain.hpp"
 #include "core/layout.hpp"
 #include "core/location.hpp"
 #include "core/types.hpp"
+#include "gpu/columns/encoding.hpp"
 #include "gpu/columns/gather.hpp"
 #include "gpu/columns/take.cuh"
 #include "gpu/columns/transfer.hpp"
 #include "gpu/process.hpp"
-#include "gpu/reduce.cuh"
+#include "gpu/rows.hpp"
+#include "gpu/tables/equal_values.hpp"
 
 namespace rabbet::gpu {
 namespace {
@@ -25,43 +26,135 @@ Context making(const Context& context, Location made, Location wanted) {
   return made == wanted ? context : context.intermediate();
 }
 
-/// A dictionary column's codes, as plain integers.
-Column codes_of(Column column) {
-  column.type = make_type(column.type->format);
-  for (Array& chunk : column.chunks) {
-    chunk.type = column.type;
-    chunk.children.clear();
-  }
-  return column;
-}
-
-class DeviceGather final : public ColumnGather {
+class FlatGather final : public ColumnGather {
  public:
-  DeviceGather(const Context& context, Column column)
-      : type_(column.type), flat_type_(type_), wanted_(result_location(context, column)) {
-    if (type_->layout == Layout::dictionary) {
-      dictionary_ = transferred(context, column.chunks[0].children[0], wanted_);
-      column = codes_of(std::move(column));
-      flat_type_ = column.type;
-    }
-    source_ = device_column(context, std::move(column));
-  }
+  FlatGather(const Context& context, Column column)
+      : type_(column.type),
+        wanted_(result_location(context, column)),
+        source_(device_column(context, std::move(column))) {}
 
   Array take(const Context& context, const Selection& rows) const override {
-    Array array = take_flat(making(context, Location::device, wanted_), source_, rows, flat_type_);
-    if (dictionary_)
-      check_codes(context, array, std::min(dictionary_->length, code_capacity(*type_)));
-    array = transferred(context, std::move(array), wanted_);
+    return transferred(context,
+                       take_flat(making(context, Location::device, wanted_), source_, rows, type_),
+                       wanted_);
+  }
+
+ private:
+  TypePtr type_;
+  Location wanted_;
+  DeviceColumn source_;
+};
+
+/// The array itself if a result at `wanted` may point into it, and otherwise a copy.
+Array owned_at(const Context& context, const Array& array, Location wanted) {
+  if (array.location != wanted || is_owned(array)) return transferred(context, array, wanted);
+  const auto copier = wanted == Location::host ? host_operators().gather(context, array)
+                                               : make_gather(context, array, false);
+  return copier->take(context, Selection::run(0, array.length));
+}
+
+/// For a column with one dictionary, which every result shares.
+class CodeGather final : public ColumnGather {
+ public:
+  CodeGather(const Context& context, const Column& column)
+      : type_(column.type),
+        code_type_(make_type(type_->format)),
+        dictionary_(
+            owned_at(context, column.chunks[0].children[0], result_location(context, column))),
+        codes_(device_column(context, codes_of(column))) {}
+
+  Array take(const Context& context, const Selection& rows) const override {
+    const Location wanted = dictionary_.location;
+    Array array = take_flat(making(context, Location::device, wanted), codes_, rows, code_type_);
+    check_codes(context, array, std::min(dictionary_.length, code_capacity(*type_)));
+    array = transferred(context, std::move(array), wanted);
     array.type = type_;
-    if (dictionary_) array.children.push_back(*dictionary_);
+    array.children.push_back(dictionary_);
     return array;
   }
 
  private:
-  TypePtr type_, flat_type_;
+  TypePtr type_, code_type_;
+  Array dictionary_;
+  DeviceColumn codes_;
+};
+
+Array with_dictionary(const Context& context, const TypePtr& type, const Buffer<RowId>& codes,
+                      Array dictionary) {
+  const Location wanted = dictionary.location;
+  Array array = transferred(
+      context, integer_array(making(context, Location::device, wanted), type, codes), wanted);
+  array.children.push_back(std::move(dictionary));
+  return array;
+}
+
+/// Merges the chunks' dictionaries. With `whole`, results share all the values if one array can
+/// have them. Otherwise each gets those that it uses.
+class DictionaryGather final : public ColumnGather {
+ public:
+  DictionaryGather(const Context& context, const Column& column, bool whole, bool compact)
+      : type_(column.type), encoding_(context, column) {
+    // Like an ordered dictionary itself, merging one cannot spill, and is outside a stream's limit.
+    Context merging = context;
+    if (compact && whole) merging.working = context.results;
+    const Column& values = encoding_.values();
+    if (whole || values.chunks.size() > 1) numbers_ = first_equal_rows(merging, values);
+    values_ = make_gather(merging, values, compact);
+    if (whole) share_values(merging);
+  }
+
+  Array take(const Context& context, const Selection& rows) const override {
+    const Buffer<RowId> found = encoding_.find(context, rows);
+    if (!numbers_.empty()) translate(found, numbers_.data());
+    return shared_ ? with_dictionary(context, type_, found, *shared_)
+                   : encode_rows(context, type_, found, *values_);
+  }
+
+ private:
+  void share_values(const Context& context) {
+    const Selection firsts = number_groups(context, numbers_, false).first_rows;
+    if (firsts.size > code_capacity(*type_)) return;
+    try {
+      shared_ = values_->take(context, firsts);
+    } catch (const ChunkTooLarge&) {
+      return;
+    }
+    values_.reset();
+    number_groups(context, numbers_, true);
+  }
+
+  TypePtr type_;
+  Encoding encoding_;
+  /// For each of the encoding's values, its code in `shared_`, or else the first row that has it.
+  /// Empty if that is its own row.
+  Buffer<RowId> numbers_;
+  std::unique_ptr<ColumnGather> values_;
+  std::optional<Array> shared_;
+};
+
+/// Neighbouring rows that come from one run stay one run.
+class RunEndGather final : public ColumnGather {
+ public:
+  RunEndGather(const Context& context, const Column& column, bool compact)
+      : type_(column.type),
+        wanted_(result_location(context, column)),
+        encoding_(context, column),
+        values_(make_gather(context, encoding_.values(), compact)) {}
+
+  Array take(const Context& context, const Selection& rows) const override {
+    const Buffer<RowId> runs = encoding_.find(context, rows);
+    const auto [ends, lasts] =
+        run_ends_of(making(context, Location::device, wanted_), *type_, runs);
+    return run_end_array(
+        type_, rows.size, transferred(context, ends, wanted_),
+        values_->take(context, pick_rows(context, Selection::list(runs, rows.may_miss), lasts)));
+  }
+
+ private:
+  TypePtr type_;
   Location wanted_;
-  DeviceColumn source_;
-  std::optional<Array> dictionary_;  ///< Shared by every result.
+  Encoding encoding_;
+  std::unique_ptr<ColumnGather> values_;
 };
 
 class HostGather final : public ColumnGather {
@@ -83,85 +176,40 @@ class HostGather final : public ColumnGather {
   std::unique_ptr<ColumnGather> gather_;
 };
 
-/// Writes a number in the layout of `to`. False if that cannot hold it.
-RABBET_DEVICE bool store_number(const Value& value, Domain to, int width, std::byte* out) {
-  if (to.words > 1) {
-    const BigInteger number = BigInteger::of(value.words, to.words);
-    for (int w = 0; w < to.words; ++w) reinterpret_cast<std::uint64_t*>(out)[w] = number.limbs[w];
-  } else {
-    const Word word =
-        to.kind == Domain::Kind::unsigned64 ? value.words[0] ^ least_word : value.words[0];
-    for (int byte = 0; byte < width; ++byte) out[byte] = static_cast<std::byte>(word >> (8 * byte));
+/// A few rows on the host may come with more values than the device has room for.
+Column without_unused_values(const Context& context, Column column) {
+  for (Array& chunk : column.chunks) {
+    if (is_on_device(chunk) || chunk.children[0].length <= chunk.length) continue;
+    chunk = host_operators()
+                .compact_gather(context, chunk)
+                ->take(context, Selection::run(0, chunk.length));
   }
-  return value.status == exact || value.status == null_value;
-}
-
-/// Absent if a value does not fit.
-std::optional<Array> cast_numbers(const Context& context, const DeviceColumn& source,
-                                  const TypePtr& target) {
-  const int width = target->width;
-  const auto values =
-      allocate_device(context.results, source.rows * static_cast<std::size_t>(width));
-  const Reader reader(source.view, domain_of(*target));
-  std::byte* out = values.data();
-  const auto fails = [=] RABBET_DEVICE(std::size_t i) {
-    if (reader.domain.kind != Domain::Kind::real) {
-      return !store_number(reader.read(i), reader.domain, width, out + i * width);
-    }
-    // Words would lose the sign of zero.
-    const Slot slot = reader.column.slot(i);
-    const double real = reader.column.storage == Storage::real && !slot.is_null()
-                            ? slot.array.get_real(reader.column.width, slot.at)
-                            : word_real(reader.read(i).words[0]);
-    if (width == 4) reinterpret_cast<float*>(out)[i] = static_cast<float>(real);
-    if (width == 8) reinterpret_cast<double*>(out)[i] = real;
-    return false;
-  };
-  if (count_if(context, source.rows, fails) > 0) return std::nullopt;
-  return device_array(target, source.rows,
-                      take_validity(context, source, Selection::run(0, source.rows)), values);
-}
-
-std::optional<Array> cast_on_device(const Context& context, const Array& array,
-                                    const TypePtr& target) {
-  if (!array.children.empty() || !target->children.empty() || array.type->layout == Layout::null) {
-    return std::nullopt;
-  }
-  if (target->layout != Layout::fixed) {
-    return take_flat(context, device_column(context, array), Selection::run(0, array.length),
-                     target);
-  }
-  // Only the host checks that a finer unit of time fits 32 bits.
-  if (target->tick_ns != 0 && target->width < 8) return std::nullopt;
-  return cast_numbers(context, device_column(context, array), target);
+  return column;
 }
 
 }  // namespace
 
-bool needs_host_gather(const Column& column) {
-  if (column.type->layout != Layout::dictionary) return column.type->layout > Layout::view;
-  return column.chunks.empty() || !std::ranges::all_of(column.chunks, [&](const Array& chunk) {
-           return is_owned(chunk.children[0]) &&
-                  same_array(chunk.children[0], column.chunks[0].children[0]);
-         });
-}
-
 std::unique_ptr<ColumnGather> make_gather(const Context& context, Column column, bool compact) {
-  if (needs_host_gather(column) || (compact && column.type->layout == Layout::dictionary)) {
-    return std::make_unique<HostGather>(context, column, compact);
-  }
-  return std::make_unique<DeviceGather>(context, std::move(column));
+  const Type& type = *column.type;
+  const bool whole = !compact || type.ordered;
+  const auto dictionaries =
+      type.layout == Layout::dictionary ? std::optional(Dictionaries(column).values) : std::nullopt;
+  if (dictionaries && whole && dictionaries->chunks.size() == 1)
+    return std::make_unique<CodeGather>(context, column);
+  if (is_nested(type)) return std::make_unique<HostGather>(context, column, compact);
+  if (type.layout == Layout::run_end)
+    return std::make_unique<RunEndGather>(context, column, compact);
+  if (!dictionaries) return std::make_unique<FlatGather>(context, std::move(column));
+  if (!whole && dictionaries->rows() > column.rows())
+    column = without_unused_values(context.intermediate(), std::move(column));
+  return std::make_unique<DictionaryGather>(context, column, whole, compact);
 }
 
-Array cast(const Context& context, const Array& array, const TypePtr& target) {
-  if (same_type(*array.type, *target)) return array;
-  if (array.location == Location::host) return host_operators().cast(context, array, target);
-  if (auto result = cast_on_device(context, array, target)) return std::move(*result);
-  // If a value did not fit, the host's error names it.
-  const Context inner = context.intermediate();
-  return transferred(
-      context, host_operators().cast(inner, transferred(inner, array, Location::host), target),
-      Location::device);
+Array encode_rows(const Context& context, const TypePtr& type, const Buffer<RowId>& rows,
+                  const ColumnGather& values) {
+  const Selection used = renumber(context, rows);
+  check_fits(*type, used.size, code_capacity(*type));
+  return with_dictionary(context, type, rows, values.take(context, used));
 }
 
 }  // namespace rabbet::gpu

@@ -6,13 +6,12 @@
 
 namespace rabbet::gpu {
 
-/// Nested and run-end columns, and dictionaries that would have to be merged or copied.
-bool needs_host_gather(const Column& column);
-
-/// `compact` is as in `Operators::compact_gather`.
+/// `compact` is as in `Operators::compact_gather`. Only nested values are left to the host.
 std::unique_ptr<ColumnGather> make_gather(const Context& context, Column column, bool compact);
 
-/// Numbers and texts are cast on the device, and whatever is encoded on the host.
-Array cast(const Context& context, const Array& array, const TypePtr& target);
+/// An array of a dictionary type with these rows of `values`, whose dictionary has each row once
+/// and no others. Spoils `rows`.
+Array encode_rows(const Context& context, const TypePtr& type, const Buffer<RowId>& rows,
+                  const ColumnGather& values);
 
 }  // namespace rabbet::gpu

@@ -128,6 +128,11 @@ Array with_views(const Context& context, const TypePtr& type, const Bitmap& vali
 
 }  // namespace
 
+void check_fits(const Type& type, std::size_t needed, std::size_t most) {
+  if (needed > most)
+    throw ChunkTooLarge("the values do not fit one array of type " + to_string(type));
+}
+
 Bitmap take_validity(const Context& context, const DeviceColumn& source,
                      const Selection& selection) {
   if (!source.may_have_nulls && !selection.may_miss) return {};
@@ -149,9 +154,7 @@ Array take_flat(const Context& context, const DeviceColumn& column, const Select
   const bool is_view = layout == Layout::view;
   const Texts texts =
       find_texts(context, column.view, rows, is_view ? BytesView::most_inline + 1 : 0);
-  if (texts.bytes > largest_signed(is_view ? 4 : type->width)) {
-    throw ChunkTooLarge("the values do not fit one array of type " + to_string(*type));
-  }
+  check_fits(*type, texts.bytes, largest_signed(is_view ? 4 : type->width));
   if (is_view) return with_views(context, type, validity, texts);
   return (type->width == 4 ? with_offsets<std::int32_t>
                            : with_offsets<std::int64_t>)(context, type, validity, texts);

@@ -6,6 +6,7 @@
 #include "core/footprint.hpp"
 #include "core/layout.hpp"
 #include "core/types.hpp"
+#include "gpu/columns/encoding.hpp"
 #include "gpu/columns/transfer.hpp"
 #include "gpu/columns/view.cuh"
 #include "gpu/process.hpp"
@@ -42,27 +43,14 @@ void retype(Array& array, const TypePtr& type) {
     retype(array.children[i], type->children[i].type);
 }
 
-/// A batch that is a slice would otherwise send all of a large dictionary or data buffer again.
-bool drags_unused_bytes(const Column& column) {
-  const Layout layout = column.type->layout;
-  if (layout != Layout::dictionary && layout != Layout::view) return false;
-  if (column.chunks.size() != 1 || column.chunks[0].location == Location::device) return false;
-  const Array& array = column.chunks[0];
-  std::size_t carried = layout == Layout::view ? 0 : footprint(array.children[0]);
-  if (layout == Layout::view) {
-    for (const std::int64_t size : data_sizes(array)) carried += static_cast<std::size_t>(size);
-  }
-  return carried > 4 * footprint(array) + (std::size_t{1} << 20);
-}
-
-/// Done on the host, which has code for every encoding.
-Column decoded(const Context& context, const Column& encoded) {
+/// Just the values that the rows of a host column have.
+Column decoded(const Context& context, Column encoded) {
   const TypePtr type = bare(encoded.type);
   const Type& values = value_type(*type);
   const bool is_bytes = values.layout == Layout::bytes || values.layout == Layout::view;
   Column plain(is_bytes ? make_type(is_text(values) ? "U" : "Z") : std::make_shared<Type>(values),
                {});
-  for (Array& chunk : transferred(context, encoded, Location::host).chunks) {
+  for (Array& chunk : encoded.chunks) {
     retype(chunk, type);
     plain.chunks.push_back(host_operators().cast(context, chunk, plain.type));
   }
@@ -129,7 +117,31 @@ std::vector<ChunkView> view_chunks(const Context& context, const Column& column,
   return views;
 }
 
+DeviceColumn view_through_encoding(const Context& context, const Column& column) {
+  const Encoding encoding(context, column);
+  const Buffer<RowId> rows = encoding.find(context, Selection::run(0, column.rows()));
+  DeviceColumn result = device_column(context, encoding.values());
+  if (result.view.value_rows != nullptr) translate(rows, result.view.value_rows);
+  result.view.value_rows = rows.data();
+  result.owners.push_back(rows.owner());
+  result.rows = rows.size();
+  result.may_have_nulls = std::ranges::any_of(column.chunks, may_have_nulls);
+  return result;
+}
+
 }  // namespace
+
+bool drags_unused_bytes(const Column& column) {
+  const Layout layout = column.type->layout;
+  if (layout != Layout::dictionary && layout != Layout::view) return false;
+  if (column.chunks.size() != 1 || column.chunks[0].location == Location::device) return false;
+  const Array& array = column.chunks[0];
+  std::size_t carried = layout == Layout::view ? 0 : footprint(array.children[0]);
+  if (layout == Layout::view) {
+    for (const std::int64_t size : data_sizes(array)) carried += static_cast<std::size_t>(size);
+  }
+  return carried > 4 * footprint(array) + (std::size_t{1} << 20);
+}
 
 void check_codes(const Context& context, const Array& array, std::size_t size) {
   const BuffersView codes{array.buffers[0], array.buffers[1], nullptr, array.offset};
@@ -146,9 +158,8 @@ DeviceColumn device_column(const Context& outer, Column column) {
   std::erase_if(column.chunks, [](const Array& chunk) { return chunk.length == 0; });
   const bool is_dictionary = column.type->layout == Layout::dictionary;
   const Type& values = is_dictionary ? *column.type->children[0].type : *column.type;
-  if (!values.children.empty() || drags_unused_bytes(column)) {
-    return device_column(context, decoded(context, column));
-  }
+  if (drags_unused_bytes(column)) return device_column(context, decoded(context, column));
+  if (is_coded(values)) return view_through_encoding(context, column);
   DeviceColumn result;
   ColumnView& view = result.view;
   view.storage = storage_of(values);

@@ -86,9 +86,12 @@ struct ColumnView {
   int width = 0;
   int code_width = 0;  ///< 0 unless it is a dictionary column.
   Domain domain;
+  /// Each row's row in the chunks, for an encoding other than one dictionary. Otherwise null.
+  const RowId* value_rows = nullptr;
 
   /// `no_row` gives NULL.
   RABBET_HOST_DEVICE Slot slot(std::size_t row) const {
+    if (value_rows != nullptr && row != no_row) row = value_rows[row];
     if (row == no_row || storage == Storage::nothing) return {};
     const ChunkView chunk = chunks == nullptr ? only : chunks[chunk_of(row)];
     std::size_t at = row - chunk.start;
@@ -194,7 +197,11 @@ struct DeviceColumn {
   std::vector<Owner> owners;
 };
 
-/// Copies to the device what is on the host, and undoes any encoding but one dictionary. Throws
+/// Whether a column is a slice on the host that would take far more of a dictionary or a data
+/// buffer to the device than it uses. `device_column` sends only its values.
+bool drags_unused_bytes(const Column& column);
+
+/// Copies to the device what is on the host. The column may be encoded, but not nested. Throws
 /// `ValueError` for a code, offset or view that points outside its array: on a GPU, following it
 /// would end the use of CUDA for the whole process.
 DeviceColumn device_column(const Context& context, Column column);

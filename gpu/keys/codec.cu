@@ -53,7 +53,8 @@ struct EncodeColumn {
 bool is_own_codes(const DeviceColumn& column, Domain domain) {
   const ColumnView& view = column.view;
   return view.storage == Storage::signed_integer && view.width >= 4 && view.domain == domain &&
-         view.chunk_count == 1 && view.code_width == 0 && !column.may_have_nulls;
+         view.chunk_count == 1 && view.code_width == 0 && view.value_rows == nullptr &&
+         !column.may_have_nulls;
 }
 
 std::size_t confirm_column(const Context& context, Reader probe, ColumnView build,

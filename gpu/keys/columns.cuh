@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "gpu/columns/view.cuh"
@@ -23,6 +24,8 @@ struct KeyColumns {
   KeyColumns(const Context& context, const Batch& keys) : rows(keys.rows) {
     for (const Array& array : keys.columns) columns.push_back(device_column(context, array));
   }
+
+  explicit KeyColumns(DeviceColumn only) : rows(only.rows), columns{std::move(only)} {}
 
   std::vector<Domain> domains() const {
     std::vector<Domain> list;
