@@ -11,7 +11,7 @@ option(RABBET_CUDA "Build the CUDA backend" ${nvcc_found})
 set(RABBET_CUDA_ARCHITECTURES 75 CACHE STRING
   "As CMAKE_CUDA_ARCHITECTURES. The driver compiles the default's PTX for any later GPU")
 # Off until `./dev gpu` has passed on a GPU, and its `gpu/host_data` times bear the planner out.
-option(RABBET_AUTO_CUDA "Let backend=auto send joins of host data to the GPU where it wins" OFF)
+option(RABBET_AUTO_CUDA "Let backend=auto send host data to the GPU where it wins" OFF)
 
 file(GLOB_RECURSE RABBET_GPU_SOURCES CONFIGURE_DEPENDS gpu/*.cpp gpu/*.cu)
 list(FILTER RABBET_GPU_SOURCES EXCLUDE REGEX "/gpu/(absent\\.cpp|cuda/[^/]*)$")

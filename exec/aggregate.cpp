@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "exec/aggregate/grouped.hpp"
+#include "exec/auto_backend.hpp"
 #include "exec/batches.hpp"
 #include "exec/distinct.hpp"
 #include "exec/first_columns.hpp"
@@ -98,7 +99,7 @@ Result run_aggregate(const Engine& engine, const AggregateSpec& spec, AggregateP
 Result aggregate(const Table& table, const std::vector<std::string>& by,
                  const std::vector<Aggregate>& aggregates, const RunOptions& options) {
   const AggregateSpec spec = bind_aggregate(table.schema, by, aggregates);
-  Call call(options.hints, options.resources, Locations::of(table));
+  Call call(hints_for_aggregate(table, spec, options), options.resources, Locations::of(table));
   const auto whole = [&] {
     return call.finish(
         run_aggregate(call.engine(), spec, AggregatePhase::whole, table, options.hints));

@@ -9,6 +9,7 @@
 #include "core/system_memory.hpp"
 #include "core/text.hpp"
 #include "cpu/simd/dispatch.hpp"
+#include "exec/host_gathers.hpp"
 
 namespace rabbet {
 namespace {
@@ -90,7 +91,8 @@ BudgetPtr Call::overflow_budget(std::size_t reserved) const {
   return std::make_shared<MemoryBudget>(most, host);
 }
 
-Plan Call::finish(Plan plan, std::uint64_t rows) const {
+Plan Call::finish(Plan plan, std::uint64_t rows, const Schema& result) const {
+  note_host_gathers(plan, engine_.ops, result);
   plan.executed = true;
   plan.rows = rows;
   plan.seconds = stopwatch_.seconds();
@@ -106,7 +108,7 @@ Plan Call::finish(Plan plan, std::uint64_t rows) const {
 
 Result Call::finish(const Result& result) const {
   Table table = deliver(engine_.context, Table(result));
-  return {std::move(table), finish(result.profile(), result.rows())};
+  return {std::move(table), finish(result.profile(), result.rows(), result.schema)};
 }
 
 void check_addressable(const Table& table, std::string_view role) {

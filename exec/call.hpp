@@ -72,8 +72,9 @@ class Call {
     return spilling();
   }
 
-  /// Adds the measured totals to the plan and its first step, and reports it.
-  Plan finish(Plan plan, std::uint64_t rows) const;
+  /// Adds the measured totals to the plan and its first step, and reports it. `result` has the
+  /// columns that the call gathered.
+  Plan finish(Plan plan, std::uint64_t rows, const Schema& result = {}) const;
   /// The same for a table with its plan, which it also delivers.
   Result finish(const Result& result) const;
 

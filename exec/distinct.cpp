@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/types.hpp"
+#include "exec/auto_backend.hpp"
 #include "exec/batches.hpp"
 #include "exec/first_columns.hpp"
 #include "exec/groups.hpp"
@@ -28,7 +29,7 @@ DistinctRows find_distinct(const Engine& engine, const Table& keys, const Hints&
 
 Result distinct(const Table& table, const std::vector<std::string>& on, const RunOptions& options) {
   const auto keys = bind_keys(table.schema, on);
-  Call call(options.hints, options.resources, Locations::of(table));
+  Call call(hints_for_distinct(table, keys, options), options.resources, Locations::of(table));
   const auto whole = [&] {
     auto [rows, plan] = find_distinct(call.engine(), table.select(keys), options.hints);
     plan.steps.push_back(scan_step(table.rows()));

@@ -135,7 +135,7 @@ class Search {
   Table rows() {
     Table rows =
         deliver(context(), take_rows(call_.engine(), index_.table, Selection::list(found_.right)));
-    call_.finish(std::move(plan_), found_.right.size());
+    call_.finish(std::move(plan_), found_.right.size(), rows.schema);
     return rows;
   }
 

@@ -94,7 +94,7 @@ auto run_join(const Input& left, const Input& right, const JoinJob& job, const J
     }
     WholeJoin join(planned, used, options.validate);
     auto [value, rows] = work(join);
-    return {{std::move(value), call.finish(planned.finish(), rows)}};
+    return {{std::move(value), call.finish(planned.finish(), rows, output_schema(job.spec))}};
   };
   return call.run(job.tables.left.rows() + job.tables.right.rows(), whole, in_parts);
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/function_ref.hpp"
+#include "planner/gpu_cost.hpp"
 #include "planner/planner.hpp"
 #include "rabbet/error.hpp"
 
@@ -16,6 +18,17 @@ constexpr double staging_rate = 7e9;
 constexpr double latency = 60e-6;
 constexpr double margin = 1.1;
 
+/// The plan's best candidate, with `more_seconds`. Absent if the hints leave no plan.
+std::optional<Candidate> cheapest(FunctionRef<Plan()> plan, double more_seconds) {
+  try {
+    Candidate best = plan().candidates.front();
+    best.predicted_seconds += more_seconds;
+    return best;
+  } catch (const ValueError&) {
+    return std::nullopt;
+  }
+}
+
 }  // namespace
 
 // Staging overlaps the bus, so the slower of the two sets the pace. Kernels do not overlap either.
@@ -26,18 +39,15 @@ double transfer_seconds(const Traffic& traffic) {
 
 std::optional<Candidate> gpu_candidate(JoinShape shape, const Hints& hints, const Machine& gpu,
                                        const Traffic& traffic) {
-  for (const Side side : both_sides) {
-    SideStatistics& keys = shape.sides[side];
-    keys.index.reset();  // It lies in the host's memory.
-    keys.hashed = keys.hashed || keys.code_words > 1;
-  }
-  try {
-    Candidate best = plan_join(shape, hints, gpu).candidates.front();
-    best.predicted_seconds += transfer_seconds(traffic);
-    return best;
-  } catch (const ValueError&) {
-    return std::nullopt;
-  }
+  for (const Side side : both_sides) shape.sides[side].index.reset();  // It lies on the host.
+  return cheapest([&] { return plan_join(shape, hints, gpu); }, transfer_seconds(traffic));
+}
+
+std::optional<Candidate> gpu_grouping(const KeyStatistics& keys, std::size_t folds,
+                                      const Hints& hints, const Machine& gpu,
+                                      const Traffic& traffic) {
+  return cheapest([&] { return plan_grouping("grouping", keys, folds > 0, hints, gpu); },
+                  GpuCostModel(gpu).fold(keys, folds).seconds() + transfer_seconds(traffic));
 }
 
 bool gpu_wins(const Candidate& gpu, const Candidate& cpu) {

@@ -9,7 +9,7 @@
 
 namespace rabbet::planner {
 
-/// What a join on the GPU would send across the bus, and the host's threads that would stage it.
+/// What a call on the GPU would send across the bus, and the host's threads that would stage it.
 struct Traffic {
   double bytes_in = 0;
   double bytes_out = 0;
@@ -21,6 +21,11 @@ double transfer_seconds(const Traffic& traffic);
 /// The GPU's cheapest way to run the join, transfers included. Absent if the hints leave it none.
 std::optional<Candidate> gpu_candidate(JoinShape shape, const Hints& hints, const Machine& gpu,
                                        const Traffic& traffic);
+
+/// The same for a grouping, and so many aggregates of its groups.
+std::optional<Candidate> gpu_grouping(const KeyStatistics& keys, std::size_t folds,
+                                      const Hints& hints, const Machine& gpu,
+                                      const Traffic& traffic);
 
 /// Whether the GPU is predicted to beat the CPU's plan by more than its unfitted rates can tell.
 bool gpu_wins(const Candidate& gpu, const Candidate& cpu);

@@ -90,6 +90,13 @@ Cost GpuCostModel::distinct(Strategy strategy, const KeyStatistics& keys) const 
   return select + build(strategy, keys, false) + Cost{rows * read(touched) * reads_of(strategy)};
 }
 
+// Rows that are not grouped already are sorted by group, and their values then read in that order.
+Cost GpuCostModel::fold(const KeyStatistics& keys, std::size_t folds) const {
+  const double rows = rows_of(keys);
+  const double row = keys.sorted ? 8 * stream_byte : sort_row + read(rows * 8);
+  return {static_cast<double>(folds) * (2 * round_trip + rows * row), rows * 16};
+}
+
 Cost GpuCostModel::join(JoinShape shape, const Candidate& candidate) const {
   Cost cost;
   if (candidate.distinct_prepass) {

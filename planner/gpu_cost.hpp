@@ -14,6 +14,8 @@ class GpuCostModel {
 
   Cost join(JoinShape shape, const Candidate& candidate) const;
   Cost distinct(Strategy strategy, const KeyStatistics& keys) const;
+  /// So many aggregates, once the rows have their groups.
+  Cost fold(const KeyStatistics& keys, std::size_t folds) const;
 
   /// As `CostModel::bloom_gain`.
   double bloom_gain(double table_bytes, double keys, double probe_rows, double hit_rate) const;

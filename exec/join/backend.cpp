@@ -4,19 +4,20 @@
 #include <optional>
 
 #include "core/footprint.hpp"
+#include "exec/auto_backend.hpp"
+#include "exec/host_gathers.hpp"
 #include "gpu/device.hpp"
 #include "planner/backend.hpp"
-#include "planner/choice.hpp"
 #include "planner/planner.hpp"
 
 namespace rabbet {
 namespace {
 
-/// An index, or a forced instruction set, ties a join to the CPU.
+/// An index ties a join to the CPU.
 bool has_choice(const Input& left, const Input& right, const Hints& hints) {
-  return !hints.backend && !hints.simd && left.index() == nullptr && right.index() == nullptr &&
-         !planner::is_tiny(left.table().rows() + right.table().rows()) &&
-         !Locations::of(left.table(), right.table()).any_on_device;
+  return left.index() == nullptr && right.index() == nullptr &&
+         backend_is_open(hints, left.table().rows() + right.table().rows(),
+                         Locations::of(left.table(), right.table()));
 }
 
 /// Keys cross to be joined, and any column of the result crosses again to be gathered.
@@ -35,38 +36,24 @@ planner::Traffic traffic_of(const PlannedJoin& join, const JoinShape& shape) {
 }
 
 std::optional<Candidate> gpu_rival(const PlannedJoin& join, const Hints& hints) {
-  const std::optional<std::size_t> cache = gpu::known_cache_bytes();
-  if (!cache) return std::nullopt;
+  const std::optional<Machine> gpu = known_gpu();
+  if (!gpu) return std::nullopt;
   JoinShape shape = join.shape();
-  for (const Side side : both_sides) {
-    // The CPU narrows these by their common prefix or their dictionary, and the GPU does not.
-    const auto is_encoded = [](const Field& key) { return !key.type->children.empty(); };
-    if (shape.sides[side].text_columns > 0 ||
-        std::ranges::any_of(join.job().keys(side).schema.fields, is_encoded)) {
-      shape.sides[side].span.reset();
-    }
-  }
-  return planner::gpu_candidate(shape, hints, {Backend::cuda, 1, 0, *cache},
-                                traffic_of(join, shape));
+  for (const Side side : both_sides) adapt_to_gpu(shape.sides[side], join.job().keys(side).schema);
+  return planner::gpu_candidate(shape, hints, *gpu, traffic_of(join, shape));
 }
 
 }  // namespace
 
 Hints with_auto_backend(const Input& left, const Input& right, const JoinJob& job,
                         const JoinOptions& options) {
-  Hints hints = options.hints;
+  const Hints& hints = options.hints;
   if (!gpu::takes_host_data() || !has_choice(left, right, hints)) return hints;
-  const Resources quiet{.threads = options.resources.threads,
-                        .memory_limit = options.resources.memory_limit};
-  const Call call(hints, quiet);
-  try {
-    const PlannedJoin join(call.engine(), job, hints);
+  return weigh_backends(hints, options.resources, [&](const Engine& engine) {
+    const PlannedJoin join(engine, job, hints);
     const auto rival = gpu_rival(join, hints);
-    if (rival && planner::gpu_wins(*rival, join.plan())) hints.backend = Backend::cuda;
-  } catch (const LimitReached&) {
-    hints.backend = Backend::cpu;  // With too little memory to plan in, the call will spill.
-  }
-  return hints;
+    return rival && planner::gpu_wins(*rival, join.plan());
+  });
 }
 
 Plan explain_job(const Input& left, const Input& right, const JoinJob& job,
@@ -76,7 +63,9 @@ Plan explain_job(const Input& left, const Input& right, const JoinJob& job,
     PlannedJoin join(call.engine(), job, hints, {left.index(), right.index()});
     join.verify_candidates();
     if (rival != nullptr && has_choice(left, right, hints)) *rival = gpu_rival(join, hints);
-    return join.plan();
+    Plan plan = join.plan();
+    note_host_gathers(plan, call.engine().ops, output_schema(job.spec));
+    return plan;
   };
   std::optional<Candidate> best;
   Plan plan = plan_on(options.hints, &best);

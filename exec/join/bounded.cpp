@@ -4,6 +4,8 @@
 #include <limits>
 #include <utility>
 
+#include "exec/host_gathers.hpp"
+
 namespace rabbet {
 
 BoundedJoin::BoundedJoin(Call& call, const JoinJob& job, JoinOptions options,
@@ -88,6 +90,7 @@ Array BoundedJoin::matched() {
 
 Plan BoundedJoin::plan() const {
   Plan plan = join_->plan();
+  note_host_gathers(plan, engine_.ops, output_schema(job_.spec));
   if (!chosen_) return plan;
   plan.predicted_seconds = chosen_->predicted_seconds;
   plan.predicted_bytes = chosen_->predicted_bytes;

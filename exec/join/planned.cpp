@@ -64,19 +64,6 @@ const char* table_name(Strategy strategy, TableContent content) {
   return strategy == Strategy::merge ? "sorted keys" : "hash table";
 }
 
-std::string gathered_on_host(const Operators& ops, const JoinJob& job) {
-  std::string names;
-  if (ops.backend() == Backend::cpu) return names;
-  for (const OutputColumn& output : job.spec.outputs) {
-    const auto detours = [&](Side side, std::optional<std::size_t> column) {
-      return column && ops.gathers_on_host(job.tables[side].column(*column));
-    };
-    if (!detours(Side::left, output.left) && !detours(Side::right, output.right)) continue;
-    names += (names.empty() ? "" : ", ") + output.field.name;
-  }
-  return names;
-}
-
 /// The share of a few stretches of the probe side that the table has.
 double sample_hit_rate(const Engine& engine, const KeyTable& table, const JoinJob& job, Side side) {
   constexpr std::size_t stretches = 16;
@@ -226,9 +213,6 @@ void PlannedJoin::describe(const JoinShape& known) {
                                                     : "Build ";
     plan_.steps.push_back({1, role + std::string(to_string(side)), {}, rows});
     if (prepass) plan_.steps.push_back({2, "Distinct", {}, rows});
-  }
-  if (std::string names = gathered_on_host(engine_.ops, job_); !names.empty()) {
-    plan_.steps.push_back({1, "Gather on the host", std::move(names)});
   }
 }
 

@@ -103,6 +103,12 @@ JoinSpec bind_join(const Schema& left, const Schema& right, const JoinOptions& o
   return spec;
 }
 
+Schema output_schema(const JoinSpec& spec) {
+  Schema schema;
+  for (const OutputColumn& output : spec.outputs) schema.fields.push_back(output.field);
+  return schema;
+}
+
 std::vector<std::size_t> drop_unused_columns(JoinSpec& spec, Side side) {
   std::vector<std::size_t> used;
   for_each_column(spec, side, [&](std::size_t column) { used.push_back(column); });

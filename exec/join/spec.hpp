@@ -43,6 +43,8 @@ enum class JoinOutput : std::uint8_t {
 JoinSpec bind_join(const Schema& left, const Schema& right, const JoinOptions& options,
                    JoinOutput output);
 
+Schema output_schema(const JoinSpec& spec);
+
 /// Renumbers the spec to the columns that it uses of one side, and returns their old positions.
 std::vector<std::size_t> drop_unused_columns(JoinSpec& spec, Side side);
 

@@ -85,11 +85,7 @@ std::size_t StreamedJoin::output_row_numbers(Side side) {
   return position;
 }
 
-Schema StreamedJoin::schema() const {
-  Schema schema;
-  for (const OutputColumn& output : spec_.outputs) schema.fields.push_back(output.field);
-  return schema;
-}
+Schema StreamedJoin::schema() const { return output_schema(spec_); }
 
 // No row may come out before the check has passed, so the side is kept and read again.
 void StreamedJoin::validate(Side side) {

@@ -11,6 +11,7 @@
 #include "exec/distinct.hpp"
 #include "exec/first_columns.hpp"
 #include "exec/groups.hpp"
+#include "exec/host_gathers.hpp"
 #include "exec/spill/copies.hpp"
 #include "exec/spill/reduce.hpp"
 #include "exec/spill/sort.hpp"
@@ -239,7 +240,9 @@ Result bounded_distinct(Call& call, const Table& table, const std::vector<std::s
     while (const auto batch = batches.next())
       keep(gather.take(engine.ops.rows_from(engine.context, batch->columns[0], 0)));
   }
-  return call.finish({std::move(firsts), distinct.plan()});
+  Plan plan = distinct.plan();
+  note_host_gathers(plan, engine.ops, firsts.schema);
+  return call.finish({std::move(firsts), std::move(plan)});
 }
 
 std::unique_ptr<StreamedWork> feed_aggregate(const Room& room, std::string operation, Feed feed,

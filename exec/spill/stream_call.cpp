@@ -29,7 +29,7 @@ struct Running {
     room.context().check_stop();
     std::optional<Batch> batch = batches.next();
     rows += batch ? batch->rows : 0;
-    if (!batch) call.finish(work->plan(), rows);
+    if (!batch) call.finish(work->plan(), rows, work->schema());
     return batch ? std::optional(deliver(room.outward().context, std::move(*batch))) : batch;
   }
 

@@ -11,6 +11,7 @@ struct Emulation {
   bool takes_host_data = false;             ///< As if built with `RABBET_AUTO_CUDA`.
 
   std::size_t used = 0, peak = 0;
+  std::size_t downloaded = 0;  ///< Bytes of arrays and lists of rows that were sent to the host.
   /// Once there have been many, the device's memory is hidden from the host after only some.
   std::size_t launches = 0;
   /// Whether work has been queued that nothing has waited for.

@@ -6,7 +6,9 @@
 #include <string_view>
 
 #include "tests/cpp/gpu/device.hpp"
+#include "tests/cpp/support/layouts.hpp"
 #include "tests/cpp/support/random_keys.hpp"
+#include "tests/cpp/support/reference_operations.hpp"
 
 namespace rabbet::test {
 namespace {
@@ -107,6 +109,77 @@ TEST_F(DeviceEmulated, AutoSendsHostDataOnlyWhereTheBuildLetsItAndItWins) {
   EXPECT_EQ(backend(keys.size()), Backend::cuda);
   EXPECT_EQ(backend(keys.size(), {.backend = Backend::cpu}), Backend::cpu);
   EXPECT_EQ(backend(1000), Backend::cpu);
+}
+
+TEST_F(DeviceEmulated, AutoWeighsDistinctAndAggregateToo) {
+  std::vector<std::int64_t> keys(1'500'000);
+  for (std::int64_t& key : keys) key = static_cast<std::int64_t>(random() % 600'000 * 1'000'003);
+  const std::vector<std::int64_t> few_keys(keys.size(), 7);
+  const Table table = Table::of({{"id", keys}});
+  const auto backends = [](const Table& rows, const Hints& hints = {}) {
+    const RunOptions run{hints, {.threads = 1}};
+    const Result firsts = distinct(rows, {}, run);
+    const Result counts = aggregate(rows, {"id"}, {{"n", AggregateFunction::count}}, run);
+    EXPECT_EQ(location_of(counts), Location::host);
+    EXPECT_EQ(firsts.rows(), counts.rows());
+    return std::vector{firsts.profile().backend, counts.profile().backend};
+  };
+  const std::vector on_cpu(2, Backend::cpu), on_gpu(2, Backend::cuda);
+  EXPECT_EQ(backends(table), on_cpu);
+  machine.takes_host_data = true;
+  EXPECT_EQ(backends(table), on_gpu);
+  EXPECT_EQ(backends(table, {.backend = Backend::cpu}), on_cpu);
+  EXPECT_EQ(backends(table.slice(0, 1000)), on_cpu);
+  EXPECT_EQ(backends(Table::of({{"id", few_keys}})), on_cpu);
+}
+
+TEST_F(DeviceEmulated, OnlyNestedColumnsVisitTheHost) {
+  const TypePtr number = make_type("i"), text = make_type("z");
+  const std::vector<RowId> rows = {40, 3, no_row};
+  const Table texts = there(random_array(make_type("Z"), 20, random));
+  const std::size_t before = machine.downloaded;
+  for (const TypePtr& type :
+       {type_from("c/z"), dictionary_type(number, text, true), nested_type("+r", {number, text})}) {
+    const Table table = there(Table::of({{"x", random_column(type, {30, 20}, random)}}));
+    gather(table, rows);
+    gather(table.slice(0, 30).borrowed(), std::span(rows).subspan(1));
+    join(table, table, {.on = {"x"}});
+    top_k(table, {{"x"}}, 9);
+    set_operation(SetOperation::unite, table, texts);
+    set_operation(SetOperation::intersect, texts, table);
+    EXPECT_EQ(machine.downloaded, before) << to_string(*type);
+  }
+  gather(there(random_array(nested_type("+l", {number}), 50, random)), rows);
+  EXPECT_GT(machine.downloaded, before);
+}
+
+TEST_F(DeviceEmulated, AStreamsLargeDictionaryNeedNotFitTheDevice) {
+  const Table table = Table::of({{"name", make_array("i/u", spell(8000, any_text))}});
+  const RunOptions run{{.backend = Backend::cuda}, {.device_memory_limit = 150'000}};
+  const std::size_t before = machine.peak = machine.used;
+  EXPECT_EQ(rows_of(distinct_batches(table, {}, run).collect()), rows_of(table));
+  EXPECT_LE(machine.peak - before, 150'000U);
+}
+
+// Its million pairs would take 8 MB.
+TEST_F(DeviceEmulated, AHotKeysPairsAreTestedWithinTheDevicesLimit) {
+  constexpr std::size_t rows = 1000, limit = 400'000;
+  const auto from = [](std::size_t first) {
+    return int64s(spell(rows, [=](std::size_t row) { return Value(first + row); }));
+  };
+  const Array key = int64s(Values(rows, 7));
+  const Table points = Table::of({{"id", key}, {"at", from(0)}});
+  const Table ranges = Table::of({{"id", key}, {"low", from(10)}, {"high", from(12)}});
+  for (const JoinKind how : {JoinKind::inner, JoinKind::full, JoinKind::anti}) {
+    JoinOptions options{.on = {"id"}, .how = how, .order = Order::left};
+    options.where = {{"at", Comparison::ge, "low"}, {"at", Comparison::lt, "high"}};
+    const auto expected = sorted_rows(rows_of(join(points, ranges, options)));
+    options.hints.backend = Backend::cuda;
+    options.resources.device_memory_limit = limit;
+    const std::size_t before = machine.peak = machine.used;
+    EXPECT_EQ(sorted_rows(rows_of(join(points, ranges, options))), expected);
+    EXPECT_LE(machine.peak - before, limit);
+  }
 }
 
 }  // namespace

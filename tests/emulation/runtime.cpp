@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -157,6 +158,7 @@ void read(void* host, const void* from, std::size_t bytes) {
 void* allocate_pinned(std::size_t bytes) { return std::calloc(bytes, 1); }
 
 void start_copy(void* to, const void* from, std::size_t bytes) {
+  if (machine().holds(from)) std::atomic_ref(emulation().downloaded) += bytes;
   if (bytes == 0) return;
   // An imported array without rows has its one offset on the host.
   require(machine().holds(to) != machine().holds(from) || bytes <= 8,

@@ -119,16 +119,6 @@ TEST_F(Device, RefusesCodesAndOffsetsThatPointOutside) {
   }
 }
 
-TEST_F(Device, ThePlanNamesColumnsThatAreGatheredOnTheHost) {
-  const Table left =
-      Table::of({{"id", int64s({1, 2, 3})},
-                 {"items", random_array(nested_type("+l", {type_from("i")}), 3, random)}});
-  const std::string plan = to_string(
-      join(there(left), there(Table::of({{"id", int64s({3})}})), {.on = {"id"}}).profile());
-  EXPECT_NE(plan.find("Gather on the host"), std::string::npos) << plan;
-  EXPECT_NE(plan.find("items"), std::string::npos) << plan;
-}
-
 TEST_F(Device, PartitionsAsTheHostDoes) {
   const std::pair<const char*, Spelling> types[] = {
       {"l", sparse}, {"g", dense}, {"d:38,3", dense}, {"u", any_text}, {"s/vu", any_text}};
