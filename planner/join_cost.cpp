@@ -56,7 +56,9 @@ class JoinPricer {
     if (!marks || probe_.clustered || matching_.pairs <= 0) return 1;
     const double needed = (std::log(build_.distinct + 1) + 1) * rows_of(build_) / matching_.pairs;
     const double chance = rate::every_key_marked * matching_.rows.left / rows_of(build_);
-    return std::pow(std::min(needed, 1.0), chance);
+    // Rare partners escape the samples, and can still mark every key of a far smaller side.
+    const double at_best = std::min(8 * rows_of(build_) / rows_of(probe_), 1.0);
+    return std::pow(std::min(needed, 1.0), chance) * std::pow(at_best, rate::unseen_partners);
   }
 
   Cost while_probing(double nanoseconds, double bytes = 0) const {
@@ -143,6 +145,15 @@ class JoinPricer {
                        rows, rows_of(own));
   }
 
+  /// Noting one side's matched rows: from the pairs, or where those are many, by probing again.
+  Cost mark_matched(double each) const {
+    if (shape_.has_conditions || matching_.pairs <= most_marked_pairs * rows_of(probe_))
+      return while_probing(matching_.pairs * each);
+    return model_.probe(strategy_ == Strategy::direct ? strategy_ : Strategy::hash, build_, probe_,
+                        false, hit_rate()) +
+           while_probing(hits_ * each);
+  }
+
   Cost pairs() const {
     const double key_row_bytes = shape_.sides.left.key_row_bytes;
     const bool sorts = shape_.ordered && side_ == Side::left;
@@ -167,12 +178,11 @@ class JoinPricer {
                           reach(rows_of(build_) * gathered.row_bytes));
     if (shape_.has_conditions) cost = cost + test(pairs);
     if (keeps_probe && !in_place)
-      cost = cost + unmatched(other(side_), key_row_bytes) + while_probing(pairs * rate::mark);
+      cost = cost + unmatched(other(side_), key_row_bytes) + mark_matched(rate::mark_probe_row);
     if (keeps_unmatched(shape_.kind, side_)) {
       cost = cost + unmatched(side_, key_row_bytes) +
-             while_probing(pairs *
-                               (rate::mark_build_row + rate::mark_access * reach(rows_of(build_))) +
-                           matching_.rows[side_] * rate::first_build_mark);
+             mark_matched(rate::mark_build_row + rate::mark_access * reach(rows_of(build_))) +
+             while_probing(matching_.rows[side_] * rate::first_build_mark);
     }
     return sorts ? cost + sort(pairs) : cost;
   }

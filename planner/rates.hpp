@@ -67,6 +67,7 @@ inline constexpr double unseen_repeats =
 // From matches to results.
 inline constexpr double decide_row = 0.061;  ///< For each left row of a join that makes no pairs.
 inline constexpr double count_hit = 0.027;   ///< For each probe row of any other plan.
+inline constexpr double mark_probe_row = 1.2;
 inline constexpr double mark_build_row = 1.2;
 inline constexpr double first_build_mark = 5.1;
 inline constexpr double compact = 1.7;
@@ -84,6 +85,7 @@ inline constexpr double read_byte = 0.022;
 inline constexpr double gather_access = 0.98;
 inline constexpr double missing_value = 0.66;
 inline constexpr double every_key_marked = 0.24;  ///< The chance, if the samples suggest it.
+inline constexpr double unseen_partners = 0.05;   ///< The same, whatever they suggest.
 inline constexpr double test_pair = 6;
 inline constexpr double list_row = 4;
 inline constexpr double row_from_part = 9.9;

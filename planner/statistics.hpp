@@ -40,6 +40,10 @@ constexpr bool lists_left_rows(JoinKind kind, Strategy strategy, std::uint64_t l
   return kind == JoinKind::semi && uses_index(strategy) && right_rows * 4 <= left_rows;
 }
 
+/// With more pairs than this for each probe row, an outer join finds its matched rows by their
+/// keys.
+inline constexpr std::size_t most_marked_pairs = 3;
+
 struct IndexStatistics {
   Strategy strategy = Strategy::hash;  ///< Of its table; `merge` for a sorted index.
   double keys = 0;

@@ -173,6 +173,7 @@ std::size_t mark(const RowId* rows, std::size_t size, bool counted, std::uint8_t
     for (std::size_t i = 0; i < length; ++i)
       seen[i] = __atomic_load_n(marks + fresh[i], __ATOMIC_RELAXED);
     for (std::size_t i = 0; i < length; ++i) seen[i] |= rows[i] == no_row ? 1 : 0;
+    for (std::size_t i = 1; i < length; ++i) seen[i] |= rows[i] == rows[i - 1] ? 1 : 0;
     const std::size_t count = select_mask<Arch>(seen, length, false, 0, fresh);
     for (std::size_t i = 0; i < count; ++i) fresh[i] = rows[fresh[i]];
     for (std::size_t i = 0; i < count; ++i) __builtin_prefetch(marks + fresh[i], 1);

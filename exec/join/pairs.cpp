@@ -100,6 +100,8 @@ PairJoin::PairJoin(const Engine& engine, const JoinJob& job, Side build,
           (build == Side::right || (spec_.kind == JoinKind::right && !spec_.ordered))) {
   if (keeps_unmatched(spec_.kind, build)) {
     matched_build_ = engine.ops.filled_mask(engine.context, job.tables[build].rows());
+    if (conditions_.empty() && table_->heaviest().count > most_marked_pairs)
+      matched_keys_ = engine.ops.filled_mask(engine.context, table_->mark_count());
   }
 }
 
@@ -110,16 +112,22 @@ bool PairJoin::keeps_left_order() const {
 PairJoin::Probed PairJoin::start(const Batch& batch, std::size_t first_row, bool narrowed) const {
   const Context& context = engine_.context;
   const bool unmatched_apart = keeps_unmatched(spec_.kind, probe_) && !unmatched_in_place_;
-  auto matches = table_->probe(context, batch.select(spec_.keys[probe_]), unmatched_in_place_);
+  const Batch keys = batch.select(spec_.keys[probe_]);
+  auto matches = table_->probe(context, keys, unmatched_in_place_);
   if (narrowed) matches = conditions_.narrow(batch, std::move(matches));
-  return {&batch, first_row, std::move(matches),
-          unmatched_apart ? engine_.ops.filled_mask(context, batch.rows) : Mask()};
+  const Mask matched = unmatched_apart ? engine_.ops.filled_mask(context, batch.rows) : Mask();
+  const bool by_keys = conditions_.empty() && matches->size() > most_marked_pairs * batch.rows;
+  if (by_keys && !matched.empty()) table_->contains(context, keys, matched);
+  if (by_keys && !matched_keys_.empty()) table_->mark(context, keys, matched_keys_);
+  return {&batch, first_row, std::move(matches), matched, by_keys};
 }
 
 Piece PairJoin::pairs(const Probed& probed, std::uint64_t part, RowPairs candidates) const {
   const RowPairs pairs = conditions_.filter(*probed.batch, std::move(candidates));
-  if (!probed.matched.empty()) engine_.ops.mark(engine_.context, pairs.probe, probed.matched);
-  if (!matched_build_.empty()) engine_.ops.mark(engine_.context, pairs.build, matched_build_);
+  if (!probed.marked) {
+    if (!probed.matched.empty()) engine_.ops.mark(engine_.context, pairs.probe, probed.matched);
+    if (!matched_build_.empty()) engine_.ops.mark(engine_.context, pairs.build, matched_build_);
+  }
   Piece piece{{probed.first_row, part}};
   piece.sides[probe_] = {pairs.probe, probed.batch, probed.first_row};
   piece.sides[build_] = {pairs.build};
@@ -147,8 +155,10 @@ void PairJoin::probe(const Batch& batch, std::size_t first_row, RowSink& sink) c
 }
 
 Selection PairJoin::leftovers() const {
-  return matched_build_.empty() ? Selection()
-                                : engine_.ops.select(engine_.context, matched_build_, false);
+  const auto& [ops, context] = engine_;
+  if (!matched_keys_.empty() && ops.count(context, matched_keys_) > 0)
+    ops.unite(context, matched_build_, table_->marked_rows(context, matched_keys_));
+  return matched_build_.empty() ? Selection() : ops.select(context, matched_build_, false);
 }
 
 void run_pair_join(PlannedJoin& join, double row_bytes, RowSink& sink) {

@@ -24,7 +24,8 @@ class PairJoin {
     const Batch* batch = nullptr;
     std::size_t first_row = 0;
     std::unique_ptr<Matches> matches;
-    Mask matched;  ///< Empty unless unmatched rows have a piece of their own.
+    Mask matched;         ///< Empty unless unmatched rows have a piece of their own.
+    bool marked = false;  ///< Both sides' matched rows are known already, by their keys.
   };
 
   /// Of the job's tables, only the build side's needs its rows.
@@ -57,6 +58,7 @@ class PairJoin {
   Conditions conditions_;
   bool unmatched_in_place_;  ///< Unmatched probe rows come among the pairs, with `no_row`.
   Mask matched_build_;       ///< Empty unless unmatched build rows are kept.
+  Mask matched_keys_;        ///< Adds to that. Empty too unless keys have many rows.
 };
 
 /// Refuses a result whose rows, at `row_bytes` each, cannot be held.
