@@ -40,7 +40,6 @@ KeySample ProfiledKeys::sample(std::optional<std::uint64_t> other_rows) {
 }
 
 void ProfiledKeys::look_closer(std::size_t size) {
-  if (statistics_.counted) return;
   KeySample sample = set_->sample(engine_.context, size);
   if (span_verified_) sample.span = statistics_.span;
   if (order_verified_) sample.sorted = statistics_.sorted;

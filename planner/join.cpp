@@ -55,6 +55,11 @@ void for_each_candidate(const JoinShape& shape, const Choice& choice, Backend ba
   }
 }
 
+Cost price(const JoinShape& shape, const Candidate& candidate, const Machine& machine) {
+  return machine.backend == Backend::cuda ? GpuCostModel(machine).join(shape, candidate)
+                                          : CostModel(machine).join(shape, candidate);
+}
+
 /// Offers the CPU's `partitioned`. Returns its cost, which a plan that runs out of memory adds to
 /// its own.
 Cost offer_partitioned(Choice& choice, const JoinShape& shape, const Hints& hints,
@@ -121,6 +126,30 @@ double bloom_gain(const Machine& machine, double table_bytes, double keys, doubl
              : CostModel(machine).bloom_gain(table_bytes, keys, probe_rows, hit_rate);
 }
 
+// Repeated keys that are too few for the first sample can still cost a table the grouping of all
+// its rows, and one stops an outer join from sharing the side that it keeps. So keys that seem
+// unique get a closer look, if repeats would make the other side the better one. It takes about 1%
+// of a long plan's time, and up to a tenth of a short one's.
+std::size_t second_sample_size(const JoinShape& shape, const Plan& plan, const Machine& machine) {
+  constexpr double rows_per_second = 400'000;
+  const KeyStatistics& keys = shape.sides[plan.build];
+  const std::uint64_t other_rows = shape.sides[other(plan.build)].rows;
+  const auto rival = std::ranges::find(plan.candidates, other(plan.build), &Candidate::build);
+  if (is_existence(shape.kind) || uses_index(plan.strategy) || is_tiny(keys.rows + other_rows) ||
+      rival == plan.candidates.end() || keys.counted || repeat_chance(keys) == 1) {
+    return 0;
+  }
+  JoinShape repeating = shape;
+  repeating.sides[plan.build].distinct *= 0.7;
+  if (price(repeating, plan, machine).seconds() < rival->predicted_seconds) return 0;
+  const double affordable = plan.predicted_seconds * rows_per_second;
+  auto size = static_cast<std::size_t>(std::min(10 * affordable, affordable + 1500));
+  if (keeps_unmatched(shape.kind, other(plan.build)))
+    size = std::max(size, sample_size(other_rows, other_rows));
+  size = std::min<std::size_t>(size, keys.rows);
+  return size > sample_size(keys.rows, other_rows) ? size : 0;
+}
+
 // The table is priced as if its own keys probed it.
 Plan plan_table(const KeyStatistics& keys, bool members_only, const Hints& hints,
                 const Machine& machine) {
@@ -133,14 +162,12 @@ Plan plan_table(const KeyStatistics& keys, bool members_only, const Hints& hints
 }
 
 Plan plan_join(const JoinShape& shape, const Hints& hints, const Machine& machine) {
-  const CostModel model(machine);
   const std::uint64_t rows = shape.sides.left.rows + shape.sides.right.rows;
   Choice choice(std::string(to_string(shape.kind)) + " join", hints);
   const Cost spilling = offer_partitioned(choice, shape, hints, machine);
   for_each_candidate(shape, choice, machine.backend, [&](const Candidate& candidate) {
     if (obstacle(shape, candidate) != Obstacle::none) return;
-    Cost cost = machine.backend == Backend::cuda ? GpuCostModel(machine).join(shape, candidate)
-                                                 : model.join(shape, candidate);
+    Cost cost = price(shape, candidate, machine);
     if (cost.bytes > static_cast<double>(shape.memory_bytes.value_or(0))) {
       cost.nanoseconds += spilling.nanoseconds;
     }

@@ -37,4 +37,7 @@ Plan plan_grouping(std::string operation, const KeyStatistics& keys, bool with_i
 std::optional<std::size_t> telling_rows(const KeyStatistics& keys, const Hints& hints,
                                         const Machine& machine);
 
+/// The rows of the build side to sample again before trusting a plan, or 0.
+std::size_t second_sample_size(const JoinShape& shape, const Plan& plan, const Machine& machine);
+
 }  // namespace rabbet::planner

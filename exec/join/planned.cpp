@@ -11,7 +11,7 @@
 #include "exec/distinct.hpp"
 #include "exec/join/where_search.hpp"
 #include "planner/choice.hpp"
-#include "planner/cost.hpp"
+
 #include "planner/planner.hpp"
 
 namespace rabbet {
@@ -33,30 +33,6 @@ bool hash_alike(const JoinJob& job) {
                               return domain_of(*job.tables.left.schema.fields[left].type) ==
                                      domain_of(*job.tables.right.schema.fields[right].type);
                             });
-}
-
-/// Repeated keys that are too few for the first sample can still cost a table the grouping of all
-/// its rows, and one stops an outer join from sharing the side that it keeps. So keys that seem
-/// unique get a closer look if the other side is a rival, with a sample that takes about 1% of the
-/// plan's time. False if there was no call for one.
-bool look_for_repeats(const JoinJob& job, const Plan& plan, ProfiledKeys& keys) {
-  constexpr double rows_per_second = 400'000;
-  const std::uint64_t rows = keys.statistics().rows;
-  const std::uint64_t other_rows = job.tables[other(plan.build)].rows();
-  const auto rival = std::ranges::find(plan.candidates, other(plan.build), &Candidate::build);
-  if (is_existence(job.spec.kind) || uses_index(plan.strategy) ||
-      planner::is_tiny(rows + other_rows) || rival == plan.candidates.end() ||
-      rival->predicted_seconds > 3 * plan.predicted_seconds ||
-      planner::repeat_chance(keys.statistics()) == 1) {
-    return false;
-  }
-  auto size = static_cast<std::size_t>(plan.predicted_seconds * rows_per_second);
-  if (keeps_unmatched(job.spec.kind, other(plan.build)))
-    size = std::max(size, planner::sample_size(other_rows, other_rows));
-  size = std::min<std::size_t>(size, rows);
-  if (size <= planner::sample_size(rows, other_rows)) return false;
-  keys.look_closer(size);
-  return true;
 }
 
 const char* table_name(Strategy strategy, TableContent content) {
@@ -109,8 +85,11 @@ PlannedJoin::PlannedJoin(const Engine& engine, JoinJob job, const Hints& hints,
     keys_[side].emplace(engine, job_.keys(side), job_.spec.nulls_equal);
   const std::uint64_t rows = keys_.left->statistics().rows + keys_.right->statistics().rows;
   if (!planner::is_tiny(rows) || !planner::may_hash(hints) || paths_.left || paths_.right) sample();
-  choose();
-  if (look_for_repeats(job_, plan_, *keys_[plan_.build])) choose();
+  const JoinShape known = choose();
+  if (const std::size_t size = planner::second_sample_size(known, plan_, engine.machine())) {
+    keys_[plan_.build]->look_closer(size);
+    choose();
+  }
   plan_.planning_seconds = stopwatch.seconds();
 }
 
@@ -186,7 +165,7 @@ JoinShape PlannedJoin::shape() const {
 }
 
 // A sample only bounds a key range from below, so the winner's is measured, and may then lose.
-void PlannedJoin::choose() {
+JoinShape PlannedJoin::choose() {
   if (plain_spec_) job_.spec = *std::exchange(plain_spec_, {});
   JoinShape known;
   for (;; checked_ = {plan_.strategy, plan_.build}) {
@@ -196,6 +175,7 @@ void PlannedJoin::choose() {
   }
   if (uses_index(plan_.strategy)) plain_spec_ = std::exchange(job_.spec, paths_[plan_.build]->spec);
   describe(known);
+  return known;
 }
 
 void PlannedJoin::describe(const JoinShape& known) {

@@ -43,7 +43,8 @@ class PlannedJoin {
  private:
   void sample();
   bool verify(const Candidate& candidate);
-  void choose();
+  /// Returns what the choice rested on.
+  JoinShape choose();
   void describe(const JoinShape& shape);
   Step& step(Side side);
   void run_prepass();
