@@ -87,14 +87,24 @@ KeyCounts count_keys(const Context& context, std::span<const std::uint64_t> hash
   return {static_cast<double>(reached[0]) + unseen, common_share};
 }
 
-std::uint64_t count_equal_pairs(const Context& context, std::span<const std::uint64_t> a,
-                                std::span<const std::uint64_t> b) {
-  if (a.size() > b.size()) std::swap(a, b);
-  Tally tally(context, a.size());
-  for (const std::uint64_t hash : a) tally.add(hash);
-  std::uint64_t pairs = 0;
-  for (const std::uint64_t hash : b) pairs += tally.count(hash);
-  return pairs;
+Meetings count_meetings(const Context& context, std::span<const std::uint64_t> a,
+                        std::span<const std::uint64_t> b) {
+  constexpr std::uint64_t most = 2;
+  Tally in_a(context, a.size()), in_b(context, b.size());
+  std::uint64_t counted_a = 0, counted_b = 0, rare = 0, common = 0;
+  for (const std::uint64_t hash : a) counted_a += in_a.add(hash) < most ? 1 : 0;
+  for (const std::uint64_t hash : b) {
+    const std::uint64_t partners = in_a.count(hash), earlier = in_b.add(hash);
+    counted_b += earlier < most ? 1 : 0;
+    rare += earlier < most ? std::min(partners, most) : 0;
+    if (partners <= most || earlier < most) continue;
+    // Once a key proves common in both, its earlier meetings move over.
+    rare -= earlier == most ? most * most : 0;
+    common += earlier == most ? (most + 1) * partners : partners;
+  }
+  const auto compared = static_cast<double>(counted_a * counted_b);
+  return {compared, static_cast<double>(rare) + static_cast<double>(common) * compared /
+                                                    static_cast<double>(a.size() * b.size())};
 }
 
 }  // namespace rabbet

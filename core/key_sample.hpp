@@ -27,8 +27,14 @@ inline double estimate_distinct(const Context& context, std::span<const std::uin
   return count_keys(context, hashes, sampled_share).distinct;
 }
 
-/// The pairs of one hash from each sample that are equal.
-std::uint64_t count_equal_pairs(const Context& context, std::span<const std::uint64_t> a,
-                                std::span<const std::uint64_t> b);
+struct Meetings {
+  double compared = 0;  ///< Pairs of one hash from each sample.
+  double equal = 0;
+};
+
+/// Whether a sample has the one partner of a common key is luck, which would then outweigh all
+/// else. So a key counts at most twice in each, unless it is common in both.
+Meetings count_meetings(const Context& context, std::span<const std::uint64_t> a,
+                        std::span<const std::uint64_t> b);
 
 }  // namespace rabbet

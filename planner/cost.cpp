@@ -24,14 +24,21 @@ double per_row(const KeyStatistics& keys, double number, double text) {
   return (keys.columns - keys.text_columns) * number + keys.text_columns * text;
 }
 
-double scan(const KeyStatistics& keys) { return per_row(keys, rate::scan_number, rate::scan_text); }
+/// What a pass over keys takes beyond its own work, once they are too many to lie in cache.
+double fetch(const KeyStatistics& keys) {
+  return keys.columns * rate::fetch_key * rows_of(keys) / (rows_of(keys) + rate::cached_keys);
+}
+
+double scan(const KeyStatistics& keys) {
+  return per_row(keys, rate::scan_number, rate::scan_text) + fetch(keys);
+}
 
 double encode(const KeyStatistics& keys) {
   return is_packed(keys) ? per_row(keys, rate::pack_number, rate::pack_text) : 0;
 }
 
 double check_order(const KeyStatistics& keys) {
-  return per_row(keys, rate::order_number, rate::order_text);
+  return per_row(keys, rate::order_number, rate::order_text) + fetch(keys);
 }
 
 double encode_in_order(const KeyStatistics& keys) {
@@ -93,12 +100,15 @@ Cost CostModel::build(Strategy strategy, const KeyStatistics& keys, bool members
   const double bytes = table_bytes(strategy, keys, members_only);
   const bool direct = strategy == Strategy::direct;
   const Cost fixed =
-      step(bytes * rate::clear_byte, bytes / 16, bytes) +
+      step(bytes * (direct ? rate::clear_entry_byte : rate::clear_byte), bytes / 16, bytes) +
       step(rows * (encode(keys) + (direct || is_packed(keys) ? scan(keys) : 0)), rows / 4);
   if (direct && members_only) {
     const double cold = keys.clustered ? 0 : cold_share(keys);
-    const double reach =
-        cold * rate::bitmap_access * access(bytes) + (1 - cold) * rate::bitmap_wait;
+    const double crowded =
+        rate::crowded_bitmap / (rate::crowded_bitmap + std::min(bytes, 4 * keys.distinct));
+    const double reach = cold * rate::bitmap_access * access(bytes) +
+                         std::max(1 - cold, crowded) * rate::bitmap_wait +
+                         keys.repeat_share * rate::bitmap_repeat;
     // Threads fill copies of their own, and only while those are smaller than the keys.
     return fixed +
            step(rows * (rate::bitmap_insert + reach), bytes > 4 * rows ? 0 : rows / 4, bytes);
@@ -108,14 +118,16 @@ Cost CostModel::build(Strategy strategy, const KeyStatistics& keys, bool members
   const double inserted = mostly_unique(keys)
                               ? rows
                               : std::min(rows, keys.distinct * rate::inserts_per_key * run_length);
-  const double insert = (direct ? rate::array_insert : rate::hash_insert) +
+  const double insert = (!direct          ? rate::hash_insert
+                         : keys.clustered ? rate::array_insert_in_order
+                                          : rate::array_insert) +
                         (keys.code_words - 1) * rate::wide_insert +
                         rate::insert_access * access(bytes);
   const double repeats = std::max(inserted - keys.distinct, 0.0);
   const Cost cost =
       fixed +
-      step(inserted * insert + repeats * rate::insert_repeat, inserted,
-           inserted * (8 * keys.code_words + 4)) +
+      step(inserted * insert + repeats * (keys.clustered ? rate::insert_run : rate::insert_repeat),
+           inserted, inserted * (8 * keys.code_words + 4)) +
       step((rows - inserted) * (find(strategy, keys, keys, bytes, false) + rate::find_repeat),
            rows);
   if (members_only) return cost;
@@ -182,7 +194,8 @@ Cost CostModel::merge(const KeyStatistics& build, const KeyStatistics& probe) co
   const double stride = build.distinct / std::max(rows, 1.0);
   const double each =
       encode_in_order(build) +
-      (stride > 3 ? rate::merge_halving * std::log2(stride * 1024) : rate::merge_find) +
+      (stride > 3 ? rate::merge_halving * std::log2(stride * 1024)
+                  : rate::merge_find + (1 - probe.repeat_share) * rate::merge_step) +
       (build.span ? 0 : rate::merge_confirm);
   return step(rows_of(build) * (check_order(build) * rate::order_in_place +
                                 (is_packed(build) ? scan(build) : 0)),
@@ -219,13 +232,14 @@ Cost CostModel::distinct(Strategy strategy, const KeyStatistics& keys, bool with
   const double rows = rows_of(keys);
   const Cost first_rows =
       step(keys.distinct * rate::copy_value, rows / 32, keys.distinct * 4 + rows / 8);
-  if (strategy == Strategy::merge) return first_rows + step(rows * check_order(keys), rows / 4);
+  if (strategy == Strategy::merge)
+    return first_rows + step(rows * check_order(keys) * rate::order_for_runs, rows / 4);
   if (has_long_runs(keys.repeat_share)) {
     KeyStatistics heads = keys;
     heads.rows =
         static_cast<std::uint64_t>(std::max(rows * (1 - keys.repeat_share), keys.distinct));
     heads.repeat_share = 0;
-    return step(rows * check_order(keys), rows / 4) +
+    return step(rows * check_order(keys) * rate::order_for_runs, rows / 4) +
            step(rows_of(heads) * rate::run_head + (with_ids ? rows * rate::copy_value : 0),
                 rows / 4) +
            distinct(strategy, heads, with_ids);

@@ -231,7 +231,7 @@ Cost apply_prepass(const CostModel& model, JoinShape& shape, Matching& matching)
   }
   // The pass is planned and gathered like a call of its own.
   const double rows = rows_of(right);
-  return cost + Cost{8 * rate::phase} +
+  return cost + Cost{rate::prepass} +
          model.step(rows * right.columns * (rate::copy_value + 8 * rate::write_byte), rows,
                     rows * 8 * right.columns);
 }

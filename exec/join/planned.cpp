@@ -118,8 +118,8 @@ void PlannedJoin::sample() {
   if (hashes.left.empty() || hashes.right.empty() || planner::is_tiny(rows.left + rows.right) ||
       !hash_alike(job_))
     return;
-  overlap_ = {static_cast<double>(hashes.left.size() * hashes.right.size()),
-              static_cast<double>(count_equal_pairs(engine_.context, hashes.left, hashes.right))};
+  const auto [compared, equal] = count_meetings(engine_.context, hashes.left, hashes.right);
+  overlap_ = {compared, equal};
 }
 
 bool PlannedJoin::verify(const Candidate& candidate) {
