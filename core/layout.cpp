@@ -88,4 +88,11 @@ UnionSlot union_slot(const Array& array, std::size_t row) {
   return {child, offset};
 }
 
+bool casts_by_dictionary(const Array& array, const Type& target) {
+  if (array.type->layout != Layout::dictionary || target.layout != Layout::dictionary) return false;
+  const Array& values = array.children[0];
+  return target.ordered || values.length <= std::max<std::size_t>(4 * array.length, 1024) ||
+         same_type(*values.type, *target.children[0].type);
+}
+
 }  // namespace rabbet

@@ -89,6 +89,10 @@ struct UnionSlot {
 /// Where a union keeps a row. Throws `ValueError` if there is no such place.
 UnionSlot union_slot(const Array& array, std::size_t row);
 
+/// Whether to cast a dictionary array by casting its dictionary. Not where many small chunks might
+/// each cast one large dictionary, unless its order counts.
+bool casts_by_dictionary(const Array& array, const Type& target);
+
 /// As `Table::column`, for some of a table's batches.
 Column column_of(const Schema& schema, std::span<const Batch> batches, std::size_t position);
 

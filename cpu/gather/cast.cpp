@@ -106,16 +106,6 @@ Array encode_runs(const Context& context, const Array& values, const TypePtr& ta
   return array;
 }
 
-/// Not where many small chunks might each cast one large dictionary, unless its order counts.
-bool keeps_dictionary(const Array& array, const Type& target) {
-  for (const Type* type : {array.type.get(), &target}) {
-    if (type->id != TypeId::dictionary || !is_encoded(*type)) return false;
-  }
-  const Array& values = array.children[0];
-  return target.ordered || values.length <= std::max<std::size_t>(4 * array.length, 1024) ||
-         same_type(*values.type, *target.children[0].type);
-}
-
 /// Keeps the dictionary, with its order and its unused values.
 Array recode(const Context& context, const Array& array, const TypePtr& target) {
   check_codes(*target, array.children[0].length);
@@ -146,7 +136,7 @@ Array cast(const Context& context, const Array& array, const TypePtr& target) {
   require_host(array);
   if (type.id == TypeId::null) return null_array(context, target, array.length);
   const Context inner = context.intermediate();
-  if (keeps_dictionary(array, *target)) {
+  if (is_encoded(type) && is_encoded(*target) && casts_by_dictionary(array, *target)) {
     try {
       return recode(context, array, target);
     } catch (const OverflowError&) {

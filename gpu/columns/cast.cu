@@ -74,21 +74,12 @@ Array encode_values(const Context& context, const Array& values, const TypePtr& 
   return run_end_array(target, values.length, std::move(ends), gather->take(context, lasts));
 }
 
-/// Casting one large dictionary for each of many small chunks is worth it only to keep its order.
-bool casts_dictionary(const Array& array, const Type& target) {
-  if (array.type->layout != Layout::dictionary || target.layout != Layout::dictionary) return false;
-  const Array& values = array.children[0];
-  if (values.length > code_capacity(target)) return false;
-  return target.ordered || values.length <= std::max<std::size_t>(4 * array.length, 1024) ||
-         same_type(*values.type, *target.children[0].type);
-}
-
 /// Absent if a value that a row has does not fit.
 std::optional<Array> cast_on_device(const Context& context, const Array& array,
                                     const TypePtr& target) {
   if (same_type(*array.type, *target)) return array;
   const Selection all = Selection::run(0, array.length);
-  if (casts_dictionary(array, *target)) {
+  if (casts_by_dictionary(array, *target) && array.children[0].length <= code_capacity(*target)) {
     if (auto values = cast_on_device(context, array.children[0], target->children[0].type)) {
       Array codes = integer_array(context, target, Encoding(context, array).find(context, all));
       codes.children.push_back(std::move(*values));
