@@ -70,8 +70,10 @@ class KeyTable {
 
   /// The size of the mask that `mark` takes.
   virtual std::size_t mark_count() const = 0;
-  /// Marks the keys that the batch has. Returns how many this call was the first to mark.
-  virtual std::size_t mark(const Context&, const Batch& keys, const Mask& marks) const = 0;
+  /// Marks the keys that the batch has. With `counted`, which may be slower, returns how many this
+  /// call was the first to mark.
+  virtual std::size_t mark(const Context&, const Batch& keys, const Mask& marks,
+                           bool counted) const = 0;
   /// For each build row, whether its key is marked.
   virtual Mask marked_rows(const Context&, const Mask& marks) const = 0;
 

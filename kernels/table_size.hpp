@@ -23,7 +23,7 @@ constexpr std::size_t hash_table_bytes(std::size_t keys, int code_words) {
 }
 
 /// Where at most one in so many rows repeats a key, only those keys' rows are grouped.
-inline constexpr std::size_t rows_per_rare_repeat = 12;
+inline constexpr std::size_t rows_per_rare_repeat = 6;
 
 /// Runs of equal keys must be this long on average to be grouped by their first rows alone.
 inline constexpr std::size_t least_run_rows = 6;

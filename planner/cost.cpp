@@ -61,6 +61,13 @@ double repeat_chance(const KeyStatistics& keys) {
   return keys.distinct < 0.9999 * rows_of(keys) ? 1 : rate::unseen_repeats;
 }
 
+// Where repeats are rare, only their keys' rows are grouped. An estimate near that limit may lie on
+// either side of it.
+double grouping_chance(const KeyStatistics& keys) {
+  const double of_limit = (1 - keys.distinct / std::max(rows_of(keys), 1.0)) * rows_per_rare_repeat;
+  return std::clamp(of_limit * rate::near_rare_limit, rate::unseen_grouping, 1.0);
+}
+
 double CostModel::table_bytes(Strategy strategy, const KeyStatistics& build, bool members_only) {
   if (strategy != Strategy::direct) {
     return static_cast<double>(hash_table_bytes(expected_keys(build), build.code_words));
@@ -95,7 +102,8 @@ double CostModel::find(Strategy strategy, const KeyStatistics& build, const KeyS
          (build.hashed ? rate::confirm : 0);
 }
 
-Cost CostModel::build(Strategy strategy, const KeyStatistics& keys, bool members_only) const {
+Cost CostModel::build(Strategy strategy, const KeyStatistics& keys, bool members_only,
+                      bool grouped) const {
   const double rows = rows_of(keys);
   const double bytes = table_bytes(strategy, keys, members_only);
   const bool direct = strategy == Strategy::direct;
@@ -107,8 +115,7 @@ Cost CostModel::build(Strategy strategy, const KeyStatistics& keys, bool members
     const double crowded =
         rate::crowded_bitmap / (rate::crowded_bitmap + std::min(bytes, 4 * keys.distinct));
     const double reach = cold * rate::bitmap_access * access(bytes) +
-                         std::max(1 - cold, crowded) * rate::bitmap_wait +
-                         keys.repeat_share * rate::bitmap_repeat;
+                         std::max(1 - cold, crowded) * rate::bitmap_wait;
     // Threads fill copies of their own, and only while those are smaller than the keys.
     return fixed +
            step(rows * (rate::bitmap_insert + reach), bytes > 4 * rows ? 0 : rows / 4, bytes);
@@ -132,14 +139,17 @@ Cost CostModel::build(Strategy strategy, const KeyStatistics& keys, bool members
            rows);
   if (members_only) return cost;
   const double reach = direct && keys.clustered ? 0 : rate::renumber_access * access(bytes);
-  return cost + step(inserted * (rate::renumber + reach), inserted, rows * 4) * repeat_chance(keys);
+  return cost +
+         step(inserted * (rate::renumber + reach), inserted, rows * 4) *
+             (grouped ? grouping_chance(keys) : repeat_chance(keys)) +
+         (grouped ? group_rows(keys) : Cost{});
 }
 
 Cost CostModel::group_rows(const KeyStatistics& keys) const {
   const double rows = rows_of(keys);
   const double each = rate::group_row * (keys.clustered ? rate::group_in_order : 1);
   return step(rows * each + keys.distinct * rate::group_key, rows / 4, rows * 12) *
-         repeat_chance(keys);
+         grouping_chance(keys);
 }
 
 double CostModel::bloom_gain(double table_bytes, double keys, double probe_rows,
@@ -232,14 +242,13 @@ Cost CostModel::distinct(Strategy strategy, const KeyStatistics& keys, bool with
   const double rows = rows_of(keys);
   const Cost first_rows =
       step(keys.distinct * rate::copy_value, rows / 32, keys.distinct * 4 + rows / 8);
-  if (strategy == Strategy::merge)
-    return first_rows + step(rows * check_order(keys) * rate::order_for_runs, rows / 4);
+  if (strategy == Strategy::merge) return first_rows + step(rows * check_order(keys), rows / 4);
   if (has_long_runs(keys.repeat_share)) {
     KeyStatistics heads = keys;
     heads.rows =
         static_cast<std::uint64_t>(std::max(rows * (1 - keys.repeat_share), keys.distinct));
     heads.repeat_share = 0;
-    return step(rows * check_order(keys) * rate::order_for_runs, rows / 4) +
+    return step(rows * check_order(keys), rows / 4) +
            step(rows_of(heads) * rate::run_head + (with_ids ? rows * rate::copy_value : 0),
                 rows / 4) +
            distinct(strategy, heads, with_ids);

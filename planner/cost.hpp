@@ -22,8 +22,11 @@ struct Cost {
 /// The keys to make room for: all the rows, unless many clearly repeat.
 std::size_t expected_keys(const KeyStatistics& keys);
 
-/// The chance that some key repeats. One repeat is enough to cost every row its grouping.
+/// The chance that some key repeats.
 double repeat_chance(const KeyStatistics& keys);
+
+/// The chance that so many repeat that a table groups all its rows.
+double grouping_chance(const KeyStatistics& keys);
 
 /// Prices the CPU's kernels from cache sizes and measured rates.
 class CostModel {
@@ -36,9 +39,9 @@ class CostModel {
   /// A whole join.
   Cost join(JoinShape shape, const Candidate& candidate) const;
 
-  Cost build(Strategy strategy, const KeyStatistics& keys, bool members_only) const;
-  /// Laying out the rows of each key together.
-  Cost group_rows(const KeyStatistics& keys) const;
+  /// With `grouped`, the rows of each key are laid out together.
+  Cost build(Strategy strategy, const KeyStatistics& keys, bool members_only,
+             bool grouped = false) const;
   /// With a Bloom filter where that is cheaper.
   Cost probe(Strategy strategy, const KeyStatistics& build, const KeyStatistics& probe,
              bool members_only, double hit_rate) const;
@@ -62,6 +65,7 @@ class CostModel {
   Cost step(double nanoseconds, double rows, double bytes = 0) const;
 
  private:
+  Cost group_rows(const KeyStatistics& keys) const;
   double find(Strategy strategy, const KeyStatistics& build, const KeyStatistics& probe,
               double bytes, bool members_only) const;
 

@@ -53,12 +53,12 @@ class JoinPricer {
   /// wrong guess within a small multiple of the best plan, either way.
   double probed_share() const {
     const bool marks = is_existence(shape_.kind) && side_ == Side::left && !shape_.has_conditions;
-    if (!marks || probe_.clustered || matching_.pairs <= 0) return 1;
+    if (!marks || probe_.clustered || rows_of(probe_) < rows_per_counted_key * build_.distinct ||
+        matching_.pairs <= 0)
+      return 1;
     const double needed = (std::log(build_.distinct + 1) + 1) * rows_of(build_) / matching_.pairs;
     const double chance = rate::every_key_marked * matching_.rows.left / rows_of(build_);
-    // Rare partners escape the samples, and can still mark every key of a far smaller side.
-    const double at_best = std::min(8 * rows_of(build_) / rows_of(probe_), 1.0);
-    return std::pow(std::min(needed, 1.0), chance) * std::pow(at_best, rate::unseen_partners);
+    return std::pow(std::min(needed, 1.0), chance);
   }
 
   Cost while_probing(double nanoseconds, double bytes = 0) const {
@@ -82,8 +82,7 @@ class JoinPricer {
     }
     const bool members = members_only(shape_, side_);
     const bool grouped = !is_existence(shape_.kind) || shape_.has_conditions;
-    return model_.build(strategy_, build_, members) +
-           (grouped ? model_.group_rows(build_) : Cost{}) +
+    return model_.build(strategy_, build_, members, grouped) +
            model_.probe(strategy_, build_, probe_, members, hit_rate()) * probed_share();
   }
 
@@ -103,11 +102,15 @@ class JoinPricer {
 
   /// Turning the ids of hits into pairs, where build keys repeat.
   Cost expand(double probe_rows) const {
-    const bool spliced = hits_ * rows_per_rare_repeat < probe_rows;
-    return while_probing((spliced ? probe_rows * rate::splice : probe_rows * rate::stretch) +
-                         hits_ * rate::stretch_access * reach(rows_of(build_) * 8) +
-                         matching_.pairs * rate::expand) *
-           repeat_chance(build_);
+    const bool numbered = strategy_ == Strategy::hash || strategy_ == Strategy::direct;
+    const double grouped = numbered ? grouping_chance(build_) : repeat_chance(build_);
+    const double looked_up = hits_ * rate::stretch_access * reach(rows_of(build_) * 8);
+    const double spliced = probe_rows * rate::splice + matching_.pairs * rate::splice_pair;
+    const double whole = hits_ * rows_per_rare_repeat < probe_rows
+                             ? spliced + hits_ * rate::splice_hit
+                             : probe_rows * rate::stretch + matching_.pairs * rate::expand;
+    return while_probing(whole + looked_up) * grouped +
+           while_probing(spliced) * std::max(repeat_chance(build_) - grouped, 0.0);
   }
 
   Cost existence() const {
@@ -133,7 +136,10 @@ class JoinPricer {
            while_probing(probed_share() * rows_of(probe_) * rate::count_hit +
                          probed_share() * hits_ *
                              (rate::mark + rate::mark_access * reach(build_.distinct)) +
-                         matching_.rows[side_] / rows_per_key(build_) * rate::first_mark) +
+                         matching_.rows[side_] / rows_per_key(build_) *
+                             (rows_of(probe_) >= rows_per_counted_key * build_.distinct
+                                  ? rate::first_counted_mark
+                                  : rate::first_mark)) +
            model_.step(rows * by_row * rate::read_mark, rows / 4, 2 * rows);
   }
 

@@ -26,7 +26,6 @@ inline constexpr double pack_text = 3;
 inline constexpr double order_number = 0.89;
 inline constexpr double order_text = 8.1;
 inline constexpr double order_in_place = 0.58;  ///< As a multiple, for the build side of a merge.
-inline constexpr double order_for_runs = 1.1;   ///< Likewise, for finding runs of equal keys.
 inline constexpr double order_code = 1.5;
 
 // For each probe row.
@@ -61,7 +60,6 @@ inline constexpr double bitmap_insert = 0.22;
 inline constexpr double bitmap_access = 0.8;  ///< As a multiple of a probe's.
 inline constexpr double bitmap_wait =
     0.47;  ///< For the last write, where that was to the same word.
-inline constexpr double bitmap_repeat = 0.047;
 inline constexpr double crowded_bitmap = 2300;  ///< In so many bytes, half the writes wait.
 inline constexpr double renumber = 0.56;
 inline constexpr double renumber_access = 2.9;
@@ -71,6 +69,9 @@ inline constexpr double group_in_order = 0.71;  ///< As a multiple of rows in no
 inline constexpr double run_head = 0.7;
 inline constexpr double deal_out = 13;
 inline constexpr double merge_key = 7.2;
+/// The chance that all rows are grouped, where repeats seem at their limit; and where none is seen.
+inline constexpr double near_rare_limit = 0.6;
+inline constexpr double unseen_grouping = 0.04;
 inline constexpr double unseen_repeats =
     0.035;  ///< The chance that keys repeat, if no sample does.
 
@@ -83,11 +84,14 @@ inline constexpr double first_build_mark = 4;
 inline constexpr double compact = 1.3;
 inline constexpr double mark = 1.3;
 inline constexpr double first_mark = 7.3;
+inline constexpr double first_counted_mark = 7;
 inline constexpr double mark_access = 0.19;
 inline constexpr double read_mark = 2;
 inline constexpr double stretch = 3.1;
 inline constexpr double stretch_access = 1.8;
 inline constexpr double splice = 0.047;
+inline constexpr double splice_pair = 0.3;
+inline constexpr double splice_hit = 8;
 inline constexpr double expand = 0.76;
 inline constexpr double copy_value = 0.16;
 inline constexpr double write_byte = 0.024;
@@ -95,7 +99,6 @@ inline constexpr double read_byte = 0.015;
 inline constexpr double gather_access = 1.1;
 inline constexpr double missing_value = 0.59;
 inline constexpr double every_key_marked = 0.29;  ///< The chance, if the samples suggest it.
-inline constexpr double unseen_partners = 0.017;  ///< The same, whatever they suggest.
 inline constexpr double test_pair = 6;
 inline constexpr double list_row = 4;
 inline constexpr double row_from_part = 7.6;

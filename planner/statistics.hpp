@@ -44,6 +44,10 @@ constexpr bool lists_left_rows(JoinKind kind, Strategy strategy, std::uint64_t l
 /// keys.
 inline constexpr std::size_t most_marked_pairs = 3;
 
+/// Marking every key takes several partners of each. With fewer probe rows than this for each key,
+/// the marks are not counted, and so never stop early.
+inline constexpr std::size_t rows_per_counted_key = 8;
+
 struct IndexStatistics {
   Strategy strategy = Strategy::hash;  ///< Of its table; `merge` for a sorted index.
   double keys = 0;

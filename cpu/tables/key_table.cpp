@@ -49,33 +49,15 @@ class MappedTable final : public KeyTable {
 
   std::size_t mark_count() const override { return id_count_; }
 
-  std::size_t mark(const Context& context, const Batch& keys, const Mask& marks) const override {
+  std::size_t mark(const Context& context, const Batch& keys, const Mask& marks,
+                   bool counted) const override {
     const Buffer<RowId> ids = found_rows(context, find(context, keys), false).build.rows;
-    return simd_table(context).mark(ids.data(), ids.size(), true, marks.data());
+    return simd_table(context).mark(ids.data(), ids.size(), counted, marks.data());
   }
 
   Mask marked_rows(const Context& context, const Mask& marks) const override {
-    const RowGroups& groups = rows_.groups;
-    const Buffer<RowId>& ids = rows_.ids;
-    if (ids.empty() && groups.starts.empty()) return marks;
-    const std::size_t singles = rows_.first_group;
-    Mask rows = context.allocate<std::uint8_t>(!ids.empty()  ? ids.size()
-                                               : singles > 0 ? singles
-                                                             : groups.starts[id_count_]);
-    std::copy_n(marks.data(), singles, rows.data());
-    const auto by_row = [&](std::size_t first, std::size_t count) {
-      for (std::size_t row = first; row < first + count; ++row) rows[row] = marks[ids[row]];
-    };
-    const auto by_group = [&](std::size_t first, std::size_t count) {
-      for (std::size_t id = first; id < first + count; ++id) {
-        for (std::size_t at = groups.starts[id]; at < groups.starts[id + 1]; ++at) {
-          rows[groups.rows.empty() ? at : groups.rows[at]] = marks[singles + id];
-        }
-      }
-    };
-    parallel_ranges(context, ids.size(), morsel_rows, by_row);
-    parallel_ranges(context, ids.empty() ? id_count_ - singles : 0, morsel_rows, by_group);
-    return rows;
+    if (!rows_.ids.empty()) return marks_by_ids(context, marks);
+    return rows_.groups.starts.empty() ? marks : marks_by_groups(context, marks);
   }
 
   std::unique_ptr<Matches> probe(const Context& context, const Batch& keys,
@@ -100,6 +82,39 @@ class MappedTable final : public KeyTable {
     auto ids = context.allocate<RowId>(keys.rows);
     map_->find(context, keys, ids.data());
     return ids;
+  }
+
+  Mask marks_by_ids(const Context& context, const Mask& marks) const {
+    const Mask rows = context.allocate<std::uint8_t>(rows_.ids.size());
+    parallel_ranges(context, rows.size(), morsel_rows, [&](std::size_t first, std::size_t count) {
+      std::ranges::transform(rows_.ids.slice(first, count), &rows[first],
+                             [from = marks.data()](RowId id) { return from[id]; });
+    });
+    return rows;
+  }
+
+  Mask marks_by_groups(const Context& context, const Mask& marks) const {
+    const RowGroups& groups = rows_.groups;
+    const std::size_t singles = rows_.first_group;
+    const Mask rows =
+        context.allocate<std::uint8_t>(singles > 0 ? singles : groups.starts[id_count_]);
+    std::copy_n(marks.data(), singles, rows.data());
+    fill_mask(context, rows.slice(singles, rows.size() - singles), false);
+    parallel_ranges(context, id_count_ - singles, morsel_rows / 16,
+                    [&](std::size_t first, std::size_t count) {
+                      const RowId* listed = groups.rows.data();
+                      std::uint8_t* out = rows.data();
+                      for (std::size_t group = first; group < first + count; ++group) {
+                        if (marks[singles + group] == 0) continue;
+                        const RowId start = groups.starts[group], end = groups.starts[group + 1];
+                        if (groups.rows.empty()) {
+                          std::fill(out + start, out + end, 1);
+                        } else {
+                          for (RowId at = start; at < end; ++at) out[listed[at]] = 1;
+                        }
+                      }
+                    });
+    return rows;
   }
 
   std::unique_ptr<Matches> stretch(const Context& context, RowPairs found) const {
@@ -128,10 +143,12 @@ class MappedTable final : public KeyTable {
                            [=](RowId id) -> std::uint8_t { return id - first < groups ? 1 : 0; });
     const Selection at = select_mask(context, grouped, true);
     const auto splices = context.allocate<Splice>(at.size);
-    for (std::size_t k = 0, extra = 0; k < at.size; ++k) {
-      const RowId* group = &rows_.groups.starts[ids[at[k]] - first];
+    const auto group_of = [&](std::size_t k) { return &rows_.groups.starts[ids[at[k]] - first]; };
+    std::size_t extra = 0;
+    for_each_prefetched(at.size, group_of, [&](std::size_t k) {
+      const RowId* group = group_of(k);
       splices[k] = {at[k], group[0], extra += group[1] - group[0] - 1};
-    }
+    });
     return spliced_matches(std::move(found), splices, rows_.groups.rows);
   }
 

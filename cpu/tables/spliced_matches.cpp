@@ -1,7 +1,7 @@
 // Matches in which nearly every probe row has one pair.
 
 #include <algorithm>
-#include <numeric>
+#include <cstring>
 #include <utility>
 
 #include "cpu/tables/matches.hpp"
@@ -9,10 +9,24 @@
 namespace rabbet::cpu {
 namespace {
 
+/// Writes `row(i)` for each i below `count`. It goes on into the allocations' padding, so that most
+/// runs take one step whatever their length.
+template <class Row>
+void write_run(std::size_t count, RowId* out, Row row) {
+  constexpr RowId step = allocation_padding / sizeof(RowId);
+  std::size_t done = 0;
+  do {
+    RowId rows[step];
+    for (RowId j = 0; j < step; ++j) rows[j] = row(done + j);
+    std::memcpy(out + done, rows, sizeof rows);
+  } while ((done += step) < count);
+}
+
 /// With no list, each row is its own position.
 void copy_rows(const Buffer<RowId>& list, std::size_t first, std::size_t count, RowId* out) {
-  if (list.empty()) return std::iota(out, out + count, static_cast<RowId>(first));
-  std::copy_n(&list[first], count, out);
+  if (list.empty())
+    return write_run(count, out, [=](std::size_t i) { return static_cast<RowId>(first + i); });
+  write_run(count, out, [from = &list[first]](std::size_t i) { return from[i]; });
 }
 
 class SplicedMatches final : public Matches {
@@ -37,7 +51,9 @@ class SplicedMatches final : public Matches {
         copy_rows(singles_.probe.rows, singles_.probe.first + at, taken, &probe[done]);
         copy_rows(singles_.build.rows, at, taken, &build[done]);
       } else {
-        std::fill_n(&probe[done], taken, singles_.probe[next]);
+        if (k + 32 < splices_.size())
+          __builtin_prefetch(rows_.data() + (rows_.empty() ? 0 : splices_[k + 32].start));
+        write_run(taken, &probe[done], [row = singles_.probe[next]](std::size_t) { return row; });
         copy_rows(rows_, splices_[k++].start + (at - next), taken, &build[done]);
       }
       done += taken;

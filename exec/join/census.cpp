@@ -56,7 +56,7 @@ void Census::add(const Batch& batch) {
   } else {
     probed.matches = table_->probe(context, keys, keeps_unmatched(job_.spec.kind, probe_));
     count.rows = probed.matches->size();
-    if (!marks_.empty()) table_->mark(context, keys, marks_);
+    if (!marks_.empty()) table_->mark(context, keys, marks_, false);
   }
   const HeavyRow heaviest = probed.matches->heaviest();
   const std::lock_guard lock(mutex_);

@@ -19,7 +19,10 @@ std::shared_ptr<KeyTable> build_table(PlannedJoin& join) {
 
 Mask mark_left_rows(const PlannedJoin& join, std::shared_ptr<const KeyTable> table) {
   const Engine engine = join.engine().intermediate();
-  LeftMarker marker(engine, join.job(), std::move(table));
+
+  const bool may_stop_early =
+      join.job().tables.right.rows() >= rows_per_counted_key * table->keys();
+  LeftMarker marker(engine, join.job(), std::move(table), may_stop_early);
   for_each_batch(engine, join.job().tables.right,
                  [&](const Batch& batch, std::size_t) { marker.add(batch); });
   return marker.finish();
@@ -82,20 +85,21 @@ void RightLookup::test(const Batch& left, const Mask& out) const {
 }
 
 LeftMarker::LeftMarker(const Engine& engine, const JoinJob& job,
-                       std::shared_ptr<const KeyTable> table)
+                       std::shared_ptr<const KeyTable> table, bool counted)
     : engine_(engine),
       spec_(job.spec),
       table_(std::move(table)),
       conditions_(engine, job, Side::left),
       marks_(engine.ops.filled_mask(
-          engine.context, conditions_.empty() ? table_->mark_count() : job.tables.left.rows())) {}
+          engine.context, conditions_.empty() ? table_->mark_count() : job.tables.left.rows())),
+      counted_(counted) {}
 
 void LeftMarker::add(const Batch& right) {
   if (marked_ >= table_->keys()) return;
   const Context& context = engine_.context;
   const Batch keys = right.select(spec_.keys.right);
   if (conditions_.empty()) {
-    marked_ += table_->mark(context, keys, marks_);
+    marked_ += table_->mark(context, keys, marks_, counted_);
     return;
   }
   const auto matches = table_->probe(context, keys, false);

@@ -32,8 +32,10 @@ class RightLookup {
 /// Marks a table on the whole left side, from batches of the right side.
 class LeftMarker {
  public:
-  /// Of the job's tables, only the left one needs its rows.
-  LeftMarker(const Engine& engine, const JoinJob& job, std::shared_ptr<const KeyTable> table);
+  /// Of the job's tables, only the left one needs its rows. Unless the marks are `counted`, it does
+  /// not notice when every key has one.
+  LeftMarker(const Engine& engine, const JoinJob& job, std::shared_ptr<const KeyTable> table,
+             bool counted = true);
 
   /// Threads may add different batches at once. Does nothing once every key is marked.
   void add(const Batch& right);
@@ -47,7 +49,8 @@ class LeftMarker {
   const JoinSpec& spec_;
   std::shared_ptr<const KeyTable> table_;
   Conditions conditions_;
-  Mask marks_;                           ///< Of keys; with conditions, of rows.
+  Mask marks_;  ///< Of keys; with conditions, of rows.
+  bool counted_;
   std::atomic<std::size_t> marked_ = 0;  ///< Keys.
 };
 

@@ -118,7 +118,7 @@ PairJoin::Probed PairJoin::start(const Batch& batch, std::size_t first_row, bool
   const Mask matched = unmatched_apart ? engine_.ops.filled_mask(context, batch.rows) : Mask();
   const bool by_keys = conditions_.empty() && matches->size() > most_marked_pairs * batch.rows;
   if (by_keys && !matched.empty()) table_->contains(context, keys, matched);
-  if (by_keys && !matched_keys_.empty()) table_->mark(context, keys, matched_keys_);
+  if (by_keys && !matched_keys_.empty()) table_->mark(context, keys, matched_keys_, false);
   return {&batch, first_row, std::move(matches), matched, by_keys};
 }
 

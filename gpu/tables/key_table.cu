@@ -124,7 +124,8 @@ class MappedTable final : public KeyTable {
 
   std::size_t mark_count() const override { return in_->rows; }
 
-  std::size_t mark(const Context& context, const Batch& keys, const Mask& marks) const override {
+  std::size_t mark(const Context& context, const Batch& keys, const Mask& marks,
+                   bool /*counted*/) const override {
     return mark_keys(context, in_->map->hits(context, probing(keys), true).build, marks);
   }
 
