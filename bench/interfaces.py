@@ -96,6 +96,13 @@ OPERATIONS = {
         lambda a, b: a.group_by("k").aggregate([("x", "sum")]),
         lambda a, b: a.groupby("k", sort=False, as_index=False)["x"].sum(),
     ),
+    "total": Operation(
+        lambda a, b: rabbet.aggregate(a, [], {"total": ("x", "sum")}),
+        lambda a, b: a.select(pl.col("x").sum()),
+        "select sum(x) from a",
+        lambda a, b: a.group_by([]).aggregate([("x", "sum")]),
+        lambda a, b: a[["x"]].sum(),
+    ),
     "top_k": Operation(
         lambda a, b: rabbet.top_k(a, "x", 100),
         lambda a, b: a.bottom_k(100, by="x").sort("x"),
@@ -112,6 +119,14 @@ OPERATIONS = {
         pyarrow=pc.is_in,
         pandas=pd.Series.isin,
         numpy=np.isin,
+        on_keys=True,
+    ),
+    "compare_any": Operation(
+        lambda a, b: rabbet.compare_any(a, ">", b),
+        lambda a, b: a > b.min(),
+        pyarrow=lambda a, b: pc.greater(a, pc.min(b)),
+        pandas=lambda a, b: a > b.min(),
+        numpy=lambda a, b: a > b.min(),
         on_keys=True,
     ),
     "unique": Operation(

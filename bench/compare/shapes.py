@@ -15,7 +15,7 @@ from . import db_benchmark, tpch
 from .tasks import Join, scaled
 
 ENGINES = ("rabbet", "DuckDB", "Polars", "Acero", "DataFusion")
-FOR_MEMORY = ("int32_keys", "uuid_keys", "text_payload", "db_big", "tpch_q9")
+FOR_MEMORY = ("int32_keys", "uuid_keys", "text_payload", "view_payload", "db_big", "tpch_q9")
 
 Change = Callable[[Any, Any], Any]
 """Makes a table of another, with a random generator."""

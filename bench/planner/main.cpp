@@ -27,7 +27,7 @@ constexpr const char* usage =
   --plans=1    Prints every plan of every shape, not only the outliers
 )";
 
-constexpr double tolerance = 1.15;
+constexpr double tolerance = 1.15, most_planning_share = 0.05;
 constexpr std::size_t every_shape = ~std::size_t{0};
 
 struct Flags {
@@ -120,11 +120,12 @@ void run_grid(const Flags& flags) {
     }
     all.push_back(measured.ratio());
     if (misleads(grid[number])) misleading.push_back(measured.ratio());
-    if (measured.pick().strategy == Strategy::hash &&
-        tables.left.rows() + tables.right.rows() >= 1'000'000) {
-      planning.push_back(measured.planning_share());
-    }
-    if (flags.plans == 0 && measured.ratio() <= tolerance) continue;
+    const bool large_hash = measured.pick().strategy == Strategy::hash &&
+                            tables.left.rows() + tables.right.rows() >= 1'000'000;
+    if (large_hash) planning.push_back(measured.planning_share());
+    const bool outlier =
+        measured.ratio() > tolerance || (large_hash && planning.back() > most_planning_share);
+    if (flags.plans == 0 && !outlier) continue;
     std::printf("#%zu %.2fx, planning %.1f%%: %s\n%s\n", number, measured.ratio(),
                 100 * measured.planning_share(), describe(grid[number]).c_str(),
                 to_string(measured.trials()).c_str());
