@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <functional>
 #include <mutex>
 
 #include "cpu/parallel.hpp"
@@ -99,6 +100,34 @@ bool hash_column(Domain domain, bool nulls_equal, CodeBlock& out) {
   return true;
 }
 
+/// Two numbers that need two words anyway can each be one of them as it is.
+bool needs_no_packing(const KeyLayout& layout) {
+  return layout.words == 2 && layout.columns.size() == 2 &&
+         std::ranges::all_of(layout.columns, [](const ColumnLayout& column) {
+           return column.digits.size() == 1 && !column.digits[0].field.null_allowed;
+         });
+}
+
+void pair_up(std::span<const ColumnReader> readers, std::size_t first, std::size_t count,
+             CodeBlock& out) {
+  out.codes.size = count;
+  out.rejected = nullptr;
+  Values& values = out.values;
+  for (std::size_t c = 0; c < 2; ++c) {
+    readers[c].read(first, count, values);
+    out.codes.words[c] = reinterpret_cast<const std::uint64_t*>(values.words[0]);
+    if (c == 0 && values.words[0] == values.word_storage[0]) {
+      std::copy_n(out.codes.words[0], count, out.code_storage[0]);
+      out.codes.words[0] = out.code_storage[0];
+    }
+    if (values.status == nullptr) continue;
+    if (out.rejected == nullptr) std::fill_n(out.rejected_storage, count, 0);
+    std::transform(values.status, values.status + count, out.rejected_storage, out.rejected_storage,
+                   std::bit_or<>());
+    out.rejected = out.rejected_storage;
+  }
+}
+
 }  // namespace
 
 std::vector<ColumnRange> measure_ranges(const Context& context, const KeyColumns& keys) {
@@ -145,6 +174,7 @@ void KeyCodec::encode(const SimdTable& simd, std::span<const ColumnReader> reade
     out.rejected = out.values.status;
     return;
   }
+  if (needs_no_packing(layout_)) return pair_up(readers, first, count, out);
   out.codes = {{out.code_storage[0], out.code_storage[1]}, count};
   std::fill_n(out.code_storage[0], count, first_code());
   if (layout_.words == 2) std::fill_n(out.code_storage[1], count, 0);

@@ -35,9 +35,11 @@ template <class Batch, class F>
 RABBET_HOST_DEVICE void for_each_vector(const Codes& codes, F use) {
   std::size_t i = 0;
   for (; i + Batch::size <= codes.size; i += Batch::size) {
-    // Codes are most often the column itself, whose later rows are then worth asking for.
-    __builtin_prefetch(codes.words[0] + i + 384);
-    use(i, [&](int w) { return Batch::load_unaligned(codes.words[w] + i); });
+    use(i, [&](int w) {
+      // Codes are most often the column itself, whose later rows are then worth asking for.
+      __builtin_prefetch(codes.words[w] + i + 384);
+      return Batch::load_unaligned(codes.words[w] + i);
+    });
   }
   if (i == codes.size) return;
   use(i, [&](int w) {

@@ -31,14 +31,14 @@ void CodeSpan::append_codes(std::size_t count) {
   const int words = codec_.layout().words;
   const std::size_t at = codes_.size;
   codes_.size += next.size;
-  const auto offset =
-      reinterpret_cast<std::uintptr_t>(next.words[0]) - reinterpret_cast<std::uintptr_t>(&block_);
-  if (words == 1 && offset >= sizeof block_) {
-    if (at == 0) codes_.words[0] = next.words[0];
-    if (next.words[0] == codes_.words[0] + at) return;
-  }
-  if (copies_.size() < words * count) copies_ = context_.allocate<std::uint64_t>(words * count);
   for (int w = 0; w < words; ++w) {
+    const auto offset =
+        reinterpret_cast<std::uintptr_t>(next.words[w]) - reinterpret_cast<std::uintptr_t>(&block_);
+    if (offset >= sizeof block_) {
+      if (at == 0) codes_.words[w] = next.words[w];
+      if (next.words[w] == codes_.words[w] + at) continue;
+    }
+    if (copies_.size() < words * count) copies_ = context_.allocate<std::uint64_t>(words * count);
     std::uint64_t* copy = &copies_[w * count];
     if (codes_.words[w] != copy) std::copy_n(codes_.words[w], at, copy);
     std::copy_n(next.words[w], next.size, copy + at);
