@@ -130,8 +130,10 @@ class JoinPricer {
              while_probing(matching_.pairs * rate::list_row, matching_.pairs * 12);
     }
     const double rows = rows_of(build_);
-    const double by_row =
-        repeat_chance(build_) * (1 + (uses_index(strategy_) ? model_.access(rows) : 0));
+    const double spread =
+        strategy_ == Strategy::merge
+            ? rows * rate::fill_mark + build_.distinct * rate::read_run_mark
+            : rows * rate::read_mark * (1 + (uses_index(strategy_) ? model_.access(rows) : 0));
     return output +
            while_probing(probed_share() * rows_of(probe_) * rate::count_hit +
                          probed_share() * hits_ *
@@ -140,7 +142,7 @@ class JoinPricer {
                              (rows_of(probe_) >= rows_per_counted_key * build_.distinct
                                   ? rate::first_counted_mark
                                   : rate::first_mark)) +
-           model_.step(rows * by_row * rate::read_mark, rows / 4, 2 * rows);
+           model_.step(spread * repeat_chance(build_), rows / 4, 2 * rows);
   }
 
   Cost unmatched(Side side, double key_row_bytes) const {

@@ -17,7 +17,7 @@ void sample_order(const SimdTable& simd, const KeyColumns& keys, std::span<const
                   KeySample& sample) {
   constexpr std::size_t most_pairs = block_rows;
   constexpr std::size_t last_pairs = 6;  // Appended rows are the likeliest to be out of order.
-  const std::size_t count = std::min({most_pairs, picked.size() - 1, 32 + picked.size() / 8});
+  const std::size_t count = std::min({most_pairs, picked.size() - 1, 128 + picked.size() / 8});
   RowId rows[most_pairs + 1];
   RowId neighbours[most_pairs];
   for (std::size_t i = 0; i <= count; ++i) {

@@ -55,12 +55,12 @@ SortedMap::SortedMap(const Context& context, std::shared_ptr<const KeyColumns> k
     groups_.starts = context.allocate<RowId>(count_ + 1);
     write_rows(context, starts, 0, groups_.starts);
     groups_.starts[count_] = static_cast<RowId>(keys_->rows);
-    RowId heaviest = 0;
-    for (RowId rank = 0; rank < count_; ++rank) {
-      const std::size_t size = groups_.starts[rank + 1] - groups_.starts[rank];
-      if (size > groups_.heaviest.count) heaviest = rank, groups_.heaviest.count = size;
-    }
-    groups_.heaviest.row = first_row(heaviest);
+    const RowId* at = groups_.starts.data();
+    RowId most = 0, heaviest = 0;
+    for (std::size_t rank = 0; rank < count_; ++rank)
+      most = std::max(most, at[rank + 1] - at[rank]);
+    while (at[heaviest + 1] - at[heaviest] < most) ++heaviest;
+    groups_.heaviest = {first_row(heaviest), most};
   }
   encode_keys(context, search);
   if (search == Search::tree) build_tree(context);
