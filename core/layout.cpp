@@ -22,7 +22,11 @@ bool may_have_nulls(const Array& array) {
 }
 
 bool same_array(const Array& a, const Array& b) {
-  return a.length == b.length && a.offset == b.offset && a.buffers == b.buffers &&
+  if (a.length != b.length || a.offset != b.offset || a.buffers.size() != b.buffers.size())
+    return false;
+  // A view array's last buffer, of sizes, is made anew by each export.
+  const int ignored = a.type->layout == Layout::view ? 1 : 0;
+  return std::equal(a.buffers.begin(), a.buffers.end() - ignored, b.buffers.begin()) &&
          std::ranges::equal(a.children, b.children, same_array);
 }
 

@@ -10,14 +10,6 @@
 namespace rabbet::cpu {
 namespace {
 
-bool same_memory(const Array& a, const Array& b) {
-  // A view array's last buffer, of sizes, is made anew by each export.
-  const std::size_t ignored = a.type->layout == Layout::view;
-  return a.length == b.length && a.offset == b.offset && a.buffers.size() == b.buffers.size() &&
-         std::equal(a.buffers.begin(), a.buffers.end() - ignored, b.buffers.begin()) &&
-         std::ranges::equal(a.children, b.children, same_memory);
-}
-
 /// For a row that is not NULL, of a type without children.
 std::string_view bytes_of(const Array& array, std::size_t row) {
   if (array.type->layout != Layout::bits) return array.bytes(row);
@@ -36,7 +28,7 @@ std::string_view all_bytes(const Array& array) {
 
 bool same_values(const Array& a, const Array& b) {
   if (a.length != b.length) return false;
-  if (a.length == 0 || same_memory(a, b)) return true;
+  if (a.length == 0 || same_array(a, b)) return true;
   const Type& type = *a.type;
   if (!is_flat(type)) return false;
   if (!validity_of(a) && !validity_of(b)) {

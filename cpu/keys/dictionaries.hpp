@@ -1,18 +1,17 @@
 #pragma once
 
-#include <vector>
-
+#include "core/dictionaries.hpp"
 #include "core/layout.hpp"
-#include "rabbet/table.hpp"
 
 namespace rabbet::cpu {
 
-/// The dictionaries of a column's chunks; one that several chunks share counts once.
-std::vector<Array> dictionaries_of(const Column& column);
-
-bool is_dictionary(const Column& column);
+inline bool is_dictionary(const Column& column) {
+  return column.type->layout == Layout::dictionary;
+}
 
 /// Whether this is a dictionary column whose values are fewer than its rows.
-bool worth_interning(const Column& column);
+inline bool worth_interning(const Column& column) {
+  return is_dictionary(column) && dictionaries_of(column).values.rows() < column.rows();
+}
 
 }  // namespace rabbet::cpu

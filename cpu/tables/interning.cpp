@@ -126,7 +126,7 @@ class InterningMap final : public KeyMap {
 /// Under `nulls_equal`, NULL is one more value, so that a NULL id means only "matches nothing".
 std::shared_ptr<const KeyMap> map_values(const Context& context, const Column& column,
                                          bool nulls_equal) {
-  Column values(column.type->children[0].type, dictionaries_of(column));
+  Column values = dictionaries_of(column).values;
   if (nulls_equal) values.chunks.push_back(one_null());
   const auto keys = std::make_shared<const KeyColumns>(values.rows(), std::vector{values});
   KeyCodec codec(context, *keys, nulls_equal, false);

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <map>
 #include <utility>
 
 #include "core/layout.hpp"
@@ -36,12 +35,6 @@ namespace {
 
 [[noreturn]] void throw_bad_runs() {
   throw ValueError("a run-end array has run ends that are out of order, or too few");
-}
-
-bool same_dictionary(Array a, const Array& b) {
-  // A view array's last buffer, of sizes, is made anew by each export.
-  if (a.type->layout == Layout::view) a.buffers.back() = b.buffers.back();
-  return same_array(a, b);
 }
 
 /// The runs of the first and the last row of a chunk that has rows.
@@ -93,23 +86,11 @@ Column codes_of(Column column) {
   return column;
 }
 
-Dictionaries::Dictionaries(const Column& column) : values(column.type->children[0].type, {}) {
-  std::map<const void*, std::size_t> latest;  // The last chunk with its values at an address.
-  std::size_t size = 0;
-  for (const Array& chunk : column.chunks) {
-    const Array& own = chunk.children[0];
-    const auto [entry, is_new] =
-        latest.emplace(own.buffers.size() > 1 ? own.buffers[1] : nullptr, starts.size());
-    const std::size_t twin = std::exchange(entry->second, starts.size());
-    if (!is_new && same_dictionary(own, column.chunks[twin].children[0])) {
-      starts.push_back(starts[twin]);
-    } else {
-      starts.push_back(std::exchange(size, size + own.length));
-      values.chunks.push_back(own);
-    }
-  }
-  if (size > max_rows && values.chunks.size() > 1)
+ChunkDictionaries addressable_dictionaries(const Column& column) {
+  ChunkDictionaries found = dictionaries_of(column);
+  if (found.values.rows() > max_rows && found.values.chunks.size() > 1)
     throw OverflowError("a column's dictionaries have too many values in all");
+  return found;
 }
 
 Encoding::Encoding(const Context& outer, const Column& column)
@@ -127,7 +108,7 @@ Encoding::Encoding(const Context& outer, const Column& column)
       starts.push_back(std::exchange(size, size + used.children[1].length));
     }
   } else {
-    Dictionaries dictionaries(column);
+    ChunkDictionaries dictionaries = addressable_dictionaries(column);
     indices_ = codes_of(column);
     values_ = std::move(dictionaries.values);
     starts = std::move(dictionaries.starts);

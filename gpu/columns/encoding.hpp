@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/context.hpp"
+#include "core/dictionaries.hpp"
 #include "core/selection.hpp"
 #include "rabbet/table.hpp"
 
@@ -22,12 +23,8 @@ bool is_nested(const Type& type);
 /// A dictionary column's codes, as plain integers.
 Column codes_of(Column column);
 
-struct Dictionaries {
-  Column values;                    ///< Each array once, however many chunks have it.
-  std::vector<std::size_t> starts;  ///< Of each chunk's dictionary in `values`.
-
-  explicit Dictionaries(const Column& column);
-};
+/// As `dictionaries_of`. Throws `OverflowError` if a `RowId` cannot count through several.
+ChunkDictionaries addressable_dictionaries(const Column& column);
 
 struct EncodedChunk;
 

@@ -192,8 +192,9 @@ Column without_unused_values(const Context& context, Column column) {
 std::unique_ptr<ColumnGather> make_gather(const Context& context, Column column, bool compact) {
   const Type& type = *column.type;
   const bool whole = !compact || type.ordered;
-  const auto dictionaries =
-      type.layout == Layout::dictionary ? std::optional(Dictionaries(column).values) : std::nullopt;
+  const auto dictionaries = type.layout == Layout::dictionary
+                                ? std::optional(addressable_dictionaries(column).values)
+                                : std::nullopt;
   if (dictionaries && whole && dictionaries->chunks.size() == 1)
     return std::make_unique<CodeGather>(context, column);
   if (is_nested(type)) return std::make_unique<HostGather>(context, column, compact);

@@ -61,7 +61,7 @@ Buffer<RowId> first_equal_rows(const Context& context, const Column& column) {
 // A value's first row in the dictionaries is its rank.
 Column dictionary_ranks(const Context& context, const Column& column, const Column& order) {
   const Context inner = context.intermediate();
-  const auto map = map_values(inner, device_column(inner, Dictionaries(order).values));
+  const auto map = map_values(inner, device_column(inner, addressable_dictionaries(order).values));
   const Array ranks = integer_array(inner, type_of<RowId>(), find_values(inner, *map, column));
   return is_on_device(column) ? ranks : transferred(inner, ranks, Location::host);
 }
