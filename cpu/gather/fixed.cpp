@@ -93,7 +93,7 @@ void gather_contiguous(const std::byte* values, Width width, const RowId* rows, 
 
 }  // namespace
 
-void gather_fixed(const Context&, const std::byte* values, std::size_t count, std::size_t width,
+void gather_fixed(const std::byte* values, std::size_t count, std::size_t width,
                   const Selection& rows, std::byte* out) {
   const bool prefetch = prefetch_pays(rows, count, width);
   with_width(width, [&](auto size) {

@@ -7,7 +7,6 @@
 #include <type_traits>
 
 #include "core/chunk_locator.hpp"
-#include "core/context.hpp"
 #include "core/selection.hpp"
 
 namespace rabbet::cpu {
@@ -27,8 +26,8 @@ void with_width(std::size_t width, Run run) {
 }
 
 /// From `count` values of `width` bytes each.
-void gather_fixed(const Context& context, const std::byte* values, std::size_t count,
-                  std::size_t width, const Selection& rows, std::byte* out);
+void gather_fixed(const std::byte* values, std::size_t count, std::size_t width,
+                  const Selection& rows, std::byte* out);
 
 /// From several chunks, each given by the address of its first value.
 void gather_fixed(const ChunkLocator& locator, const std::byte* const* chunks, std::size_t width,

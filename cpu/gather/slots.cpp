@@ -6,7 +6,6 @@
 #include "cpu/gather/fixed.hpp"
 
 namespace rabbet::cpu {
-
 namespace {
 
 constexpr std::size_t stretch_rows = 1024;
@@ -25,7 +24,7 @@ Buffer<std::byte> SlotSource::gather(const Context& context, const Selection& ro
   const auto out = allocate_bytes(context.results, rows.size * width_);
   const ChunkLocator* locator = source_.locator();
   if (locator == nullptr) {
-    gather_fixed(context, chunks_[0], source_.rows(), width_, rows, out.data());
+    gather_fixed(chunks_[0], source_.rows(), width_, rows, out.data());
     return out;
   }
   // Rows in order stay in one chunk for long. The others are left to pile up for one search.
@@ -37,7 +36,7 @@ Buffer<std::byte> SlotSource::gather(const Context& context, const Selection& ro
   };
   for (std::size_t first = 0; first < rows.size; first += stretch_rows) {
     const std::size_t count = std::min(stretch_rows, rows.size - first);
-    if (!gather_within_chunk(context, rows.slice(first, count), &out[first * width_])) continue;
+    if (!gather_within_chunk(rows.slice(first, count), &out[first * width_])) continue;
     search_up_to(first);
     done = first + count;
   }
@@ -45,8 +44,7 @@ Buffer<std::byte> SlotSource::gather(const Context& context, const Selection& ro
   return out;
 }
 
-bool SlotSource::gather_within_chunk(const Context& context, const Selection& rows,
-                                     std::byte* out) const {
+bool SlotSource::gather_within_chunk(const Selection& rows, std::byte* out) const {
   const RowId* ids = rows.rows.data();
   const RowId* found =
       std::find_if(ids, ids + rows.size - 1, [](RowId id) { return id != no_row; });
@@ -64,7 +62,7 @@ bool SlotSource::gather_within_chunk(const Context& context, const Selection& ro
   if (strays != 0) return false;
   Selection within = Selection::list({local, rows.size, {}}, rows.may_miss);
   within.ascending = rows.ascending;
-  gather_fixed(context, chunks_[chunk], length, width_, within, out);
+  gather_fixed(chunks_[chunk], length, width_, within, out);
   return true;
 }
 

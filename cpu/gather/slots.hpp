@@ -22,7 +22,7 @@ class SlotSource {
 
  private:
   /// False, with nothing written, unless all of these few rows lie in one chunk.
-  bool gather_within_chunk(const Context& context, const Selection& rows, std::byte* out) const;
+  bool gather_within_chunk(const Selection& rows, std::byte* out) const;
 
   const Source& source_;
   std::size_t width_;

@@ -16,12 +16,6 @@ void apply_status(const Values& a, const Values& b, std::int8_t* signs) {
   }
 }
 
-void read(const ColumnReader& reader, const Selection& rows, std::size_t first, std::size_t count,
-          Values& out) {
-  if (rows.is_run()) return reader.read(rows.first + first, count, out);
-  reader.read({rows.rows.data() + first, count}, out);
-}
-
 class ColumnFilter final : public PairFilter {
  public:
   ColumnFilter(Column build, Comparison op) : build_(std::move(build)), reader_(build_), op_(op) {}
@@ -34,8 +28,8 @@ class ColumnFilter final : public PairFilter {
     std::size_t kept = 0;
     Values a, b;
     for_each_block(0, pairs.size(), [&](std::size_t first, std::size_t count) {
-      read(probe_reader, pairs.probe, first, count, a);
-      read(reader_, pairs.build, first, count, b);
+      probe_reader.read(pairs.probe.slice(first, count), a);
+      reader_.read(pairs.build.slice(first, count), b);
       std::int8_t signs[block_rows];
       compare(reader_.domain(), a, b, signs);
       for (std::size_t i = 0; i < count; ++i) {

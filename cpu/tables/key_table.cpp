@@ -22,7 +22,6 @@ RowPairs found_rows(const Context& context, const Buffer<RowId>& ids, bool keep_
     return {Selection::run(0, ids.size()), Selection::list(ids, found < ids.size())};
   }
   const auto rows = context.allocate<RowId>(found);
-
   // A list that is kept should not hold on to much more than it uses.
   const auto kept = found > ids.size() / 2 ? ids.slice(0, found) : context.allocate<RowId>(found);
   simd.keep_found(ids.data(), ids.size(), rows.data(), kept.data());

@@ -19,7 +19,6 @@ std::shared_ptr<KeyTable> build_table(PlannedJoin& join) {
 
 Mask mark_left_rows(const PlannedJoin& join, std::shared_ptr<const KeyTable> table) {
   const Engine engine = join.engine().intermediate();
-
   const bool may_stop_early =
       join.job().tables.right.rows() >= rows_per_counted_key * table->keys();
   LeftMarker marker(engine, join.job(), std::move(table), may_stop_early);
