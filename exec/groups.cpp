@@ -4,7 +4,9 @@
 #include <utility>
 
 #include "core/key_sample.hpp"
+#include "core/types.hpp"
 #include "exec/batches.hpp"
+#include "exec/first_columns.hpp"
 #include "exec/profiled_keys.hpp"
 #include "planner/choice.hpp"
 #include "planner/planner.hpp"
@@ -33,6 +35,20 @@ bool cover_most(const Engine& engine, const Grouping& groups, const Table& keys)
 }
 
 }  // namespace
+
+std::vector<std::size_t> bind_keys(const Schema& schema, std::span<const std::string> names) {
+  std::vector<std::size_t> positions = first_columns(names.empty() ? schema.fields.size() : 0);
+  for (const std::string& name : names) positions.push_back(schema.position(name));
+  for (const std::size_t position : positions) check_key(schema.fields[position]);
+  return positions;
+}
+
+DistinctRows find_distinct(const Engine& engine, const Table& keys, const Hints& hints) {
+  check_addressable(keys, "the table");
+  ProfiledKeys profiled(engine, keys, true);
+  Plan plan = plan_grouping(engine, "distinct", profiled, false, hints);
+  return {profiled.group(plan.strategy, TableContent::keys).first_rows, std::move(plan)};
+}
 
 Groups find_groups(const Engine& engine, const std::string& operation, const Table& keys,
                    const Hints& hints) {

@@ -8,7 +8,7 @@
 #include "core/text.hpp"
 #include "core/types.hpp"
 #include "exec/batches.hpp"
-#include "exec/distinct.hpp"
+#include "exec/groups.hpp"
 #include "exec/ordering.hpp"
 #include "exec/profiled_keys.hpp"
 

@@ -6,7 +6,7 @@
 
 #include "core/types.hpp"
 #include "exec/batches.hpp"
-#include "exec/distinct.hpp"
+#include "exec/groups.hpp"
 #include "exec/profiled_keys.hpp"
 
 namespace rabbet {

@@ -6,7 +6,7 @@
 
 #include "core/text.hpp"
 #include "exec/batches.hpp"
-#include "exec/distinct.hpp"
+#include "exec/groups.hpp"
 
 namespace rabbet {
 namespace {

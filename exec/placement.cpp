@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <string>
 
-#include "exec/distinct.hpp"
+#include "exec/groups.hpp"
 #include "exec/join/spec.hpp"
 #include "exec/join/validate.hpp"
 #include "planner/placement.hpp"

@@ -9,7 +9,6 @@
 #include "core/text.hpp"
 #include "core/types.hpp"
 #include "exec/batches.hpp"
-#include "exec/distinct.hpp"
 #include "exec/groups.hpp"
 #include "exec/join/existence.hpp"
 #include "exec/spill/set_operations.hpp"

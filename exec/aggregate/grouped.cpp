@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "exec/batches.hpp"
-#include "exec/distinct.hpp"
 #include "exec/ordering.hpp"
 
 namespace rabbet {

@@ -7,7 +7,7 @@
 #include "core/domain.hpp"
 #include "core/text.hpp"
 #include "core/types.hpp"
-#include "exec/distinct.hpp"
+#include "exec/groups.hpp"
 #include "kernels/aggregates.hpp"
 
 namespace rabbet {

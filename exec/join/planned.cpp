@@ -8,10 +8,9 @@
 #include "core/footprint.hpp"
 #include "core/key_sample.hpp"
 #include "exec/batches.hpp"
-#include "exec/distinct.hpp"
+#include "exec/groups.hpp"
 #include "exec/join/where_search.hpp"
 #include "planner/choice.hpp"
-
 #include "planner/planner.hpp"
 
 namespace rabbet {

@@ -5,10 +5,9 @@
 #include <utility>
 
 #include "core/text.hpp"
-#include "exec/aggregate.hpp"
+#include "exec/aggregate/phases.hpp"
 #include "exec/aggregate/spec.hpp"
 #include "exec/batches.hpp"
-#include "exec/distinct.hpp"
 #include "exec/first_columns.hpp"
 #include "exec/groups.hpp"
 #include "exec/host_gathers.hpp"

@@ -7,7 +7,7 @@
 
 #include "core/text.hpp"
 #include "exec/batches.hpp"
-#include "exec/distinct.hpp"
+#include "exec/groups.hpp"
 #include "exec/spill/copies.hpp"
 #include "exec/spill/scatter.hpp"
 
