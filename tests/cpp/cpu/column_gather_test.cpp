@@ -177,6 +177,31 @@ TEST_F(ColumnGather, PackedRowsHoldTextsOfAnyLengths) {
   }
 }
 
+// A field's width decides the moves that copy a text. Its neighbour decides the row's padding.
+TEST_F(ColumnGather, PackedRowsHoldTextFieldsOfEveryWidth) {
+  for (std::size_t longest = 0; longest < 70; ++longest) {
+    Values texts;
+    for (std::size_t row = 0; row < 60; ++row) {
+      std::string text(row % 3 == 0 ? random() % (longest + 1) : longest, ' ');
+      for (char& letter : text) letter = static_cast<char>('a' + random() % 26);
+      texts.push_back(row % 20 == 9 && longest % 2 == 0 ? null : Value(text));
+    }
+    const Column column = make_array(longest % 3 == 0 ? "U" : "u", texts);
+    const std::vector<Selection> selections = {list(draw_rows(70, 60, 20)), list({59, no_row})};
+    expect_packs({column}, selections);
+    expect_packs({random_column(make_type("w:13"), {60}, random), column}, selections);
+  }
+}
+
+TEST_F(ColumnGather, PackedRowsOfOnePlainColumnAreItsChunksInOne) {
+  for (const char* format : {"c", "s", "i", "l", "d:38,0"}) {
+    const Array whole = make_array(format, numbers(1, 120));
+    const Column column(whole.type, {whole.slice(70, 50), whole.slice(3, 0), whole.slice(1, 60)});
+    expect_packs({column}, {list(draw_rows(300, 110, 0)), list(draw_rows(300, 110, 30)),
+                            list({no_row}), list({}), Selection::run(3, 100)});
+  }
+}
+
 TEST_F(ColumnGather, PacksRowsOnlyIfTheyRepeatAndMemoryIsAmple) {
   const Column texts[] = {make_array("u", Values(5000, "some text"))};
   const Selection sample = list(draw_rows(50, 5000, 0));

@@ -68,6 +68,18 @@ TEST_P(CpuPaths, IndexesWithEveryKindAndCondition) {
   }
 }
 
+TEST_P(CpuPaths, OuterJoinsWithManyPairsForEachRow) {
+  constexpr JoinKind kinds[] = {left, right, full};
+  for (const IndexKind kind : index_kinds) {
+    for (const bool nulls_equal : {false, true}) {
+      const auto side = [&](std::size_t first) {
+        return Index(int64s(draw({120, 12, sparse, 0.1, first}, random)), {}, {kind});
+      };
+      expect_joins(side(0), side(3), new_paths({.nulls_equal = nulls_equal}), kinds);
+    }
+  }
+}
+
 TEST_P(CpuPaths, EmptyIndexesAndEmptyDrivers) {
   for (const IndexKind kind : index_kinds) {
     expect_joins(Index(int64s({}), {}, {kind}), Index(int64s({1, null, 1}), {}, {kind}));

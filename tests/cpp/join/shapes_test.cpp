@@ -1,5 +1,9 @@
 // Joins of random inputs, by size and by how the keys are spread and ordered.
 
+#include <algorithm>
+
+#include "kernels/table_size.hpp"
+#include "planner/statistics.hpp"
 #include "tests/cpp/support/every_path.hpp"
 #include "tests/cpp/support/random_keys.hpp"
 
@@ -116,8 +120,8 @@ TEST_P(EveryPath, UniqueKeysThenDuplicatesFoolASample) {
 }
 
 TEST_P(EveryPath, AFewRowsRepeatAKey) {
-  for (const std::size_t repeats : {1, 40, 330, 340}) {
-    const Spelling spelling = repeats % 20 == 0 ? dense : sparse;
+  for (const std::size_t repeats : {1, 40, 340}) {
+    const Spelling spelling = repeats == 40 ? dense : sparse;
     Values keys = spell(4000, spelling);
     for (std::size_t i = 0; i < repeats; ++i) keys[random() % 4000] = spelling(i % 3 == 0 ? 7 : i);
     keys[random() % 4000] = null;
@@ -130,6 +134,40 @@ TEST_P(EveryPath, AFewRowsRepeatAKey) {
         probe, build,
         {.on = {"k0"}, .where = {{"k1", Comparison::ge, "k1"}, {"k1", Comparison::le, "k1"}}},
         main_kinds);
+  }
+}
+
+// Up to a limit, only the rows of repeated keys are grouped. The probe side favours those keys.
+TEST_P(EveryPath, RepeatsAroundTheLimitOfRareOnes) {
+  constexpr std::size_t rows = 600, limit = rows / rows_per_rare_repeat;
+  constexpr JoinKind kinds[] = {inner, full};
+  for (const std::size_t repeats : {limit, limit + 1}) {
+    Values keys =
+        spell(rows, [&](std::size_t row) { return dense(row < repeats ? 110 + row % 5 : row); });
+    std::ranges::shuffle(keys, random);
+    expect_joins(int64s(draw({200, 20, dense, 0.05, 105}, random)), int64s(keys), {}, kinds);
+  }
+}
+
+// With many pairs for each probe row, the matched rows are found by their keys. Those of the other
+// chunks are found by their pairs.
+TEST_P(EveryPath, OuterJoinsWithManyPairsForEachRow) {
+  constexpr std::size_t keys = 12, rows = 4 * most_marked_pairs * keys;
+  constexpr JoinKind kinds[] = {left, right, full};
+  for (const bool nulls_equal : {false, true}) {
+    const auto side = [&](std::size_t first) {
+      Values values = sorted(draw({rows, keys, dense, 0.05, first}, random));
+      const Values rare = sorted(draw({rows / 2, rows, dense, 0, 2 * keys}, random));
+      values.insert(std::ranges::find(values, null), rare.begin(), rare.end());
+      return values;
+    };
+    Values a = side(0), b = side(3);
+    for (int round = 0; round < 2; ++round) {
+      expect_joins(make_chunks("l", a, random), make_chunks("l", b, random),
+                   {.nulls_equal = nulls_equal}, kinds);
+      std::ranges::shuffle(a, random);
+      std::ranges::shuffle(b, random);
+    }
   }
 }
 

@@ -308,6 +308,23 @@ TEST(AggregatePhases, SettlingSplitsOneGroupAmongPartitions) {
   EXPECT_TRUE(throws<TypeError>([&] { phases.partial(keyed(column(2), column(2))); }, {"'w'"}));
 }
 
+TEST(AggregatePhases, KnowTheirSchemasBeforeAnyRows) {
+  const Table table = keyed(make_array("c/u", {"a", null}), make_array("i", {1, 2}));
+  const AggregatePhases phases(table.schema, {"k"}, everything);
+  const auto fields = [](const Schema& schema) {
+    Names spelt;
+    for (const Field& field : schema.fields)
+      spelt.push_back(field.name + ' ' + to_string(*field.type));
+    return spelt;
+  };
+  const Table partial = phases.partial(table);
+  EXPECT_EQ(fields(phases.partial_schema()), fields(partial.schema));
+  EXPECT_EQ(phases.partial_schema().fields.size(), phases.identity_columns() + everything.size());
+  EXPECT_EQ(fields(phases.result_schema()), fields(aggregate(table, {"k"}, everything).schema));
+  EXPECT_EQ(fields(phases.result_schema()),
+            fields(phases.finish({phases.partial_schema()}).schema));
+}
+
 TEST(Aggregate, RefusesWhatItCannotDo) {
   const Table table = keyed(int64s({1}), make_array("u", {"a"}));
   EXPECT_TRUE(throws<TypeError>([&] { aggregate(table, {"k"}, of_v({sum})); }, {"'v'", "string"}));

@@ -41,6 +41,20 @@ TEST(Estimates, TheSamplesMeetingGivesTheHitRate) {
   }
 }
 
+// Whether the unique side's sample has the commonest keys is luck, which differs with the seed.
+TEST(Estimates, ASkewedSideMeetsAUniqueOne) {
+  Workload workload{.left_rows = 100'000, .right_rows = 20'000, .skew = 1.2, .payload_columns = 0};
+  int near = 0;
+  for (workload.seed = 1; workload.seed <= 16; ++workload.seed) {
+    const WorkloadData data = generate(workload);
+    const Plan plan = join(data.left, data.right, data.options).profile();
+    near += within(2, plan) ? 1 : 0;
+    EXPECT_NEAR(accuracy(join(data.right, data.left, data.options).profile()), accuracy(plan),
+                0.01);
+  }
+  EXPECT_GE(near, 12);
+}
+
 // Both samples take the same rows, and so meet far more often than chance would have it.
 TEST(Estimates, ASelfJoinIsNotTakenForAnExplosion) {
   const WorkloadData data = generate({.left_rows = 0, .right_rows = 200'000});

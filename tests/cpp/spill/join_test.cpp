@@ -101,6 +101,15 @@ TEST_F(SpilledJoin, EveryLimitFromNoSpillToDeepSpill) {
   EXPECT_EQ(last.spilled_bytes, 0U);
 }
 
+TEST_F(SpilledJoin, OuterJoinsWithManyPairsForEachRow) {
+  const Table a = key_table({int64s(draw({1200, 150, sparse, 0.01}, random))});
+  const Table b = key_table({int64s(draw({1000, 150, sparse, 0.01, 30}, random))});
+  const JoinKind kinds[] = {left, right, full};
+  expect_joins(a, b, {.on = {"k0"}}, small_limit, kinds);
+  EXPECT_GT(last.spilled_bytes, 0U);
+  expect_joins(a, b, {.on = {"k0"}, .nulls_equal = true}, mebibyte, std::span(kinds).last(1));
+}
+
 TEST_F(SpilledJoin, KeysOfDifferentTypesMeetInOnePartition) {
   const std::tuple<const char*, const char*, Spelling> cases[] = {
       {"i", "l", dense}, {"u", "vu", any_text}, {"s/u", "U", prefix_text}, {"i/l", "s", dense}};
