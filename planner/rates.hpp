@@ -18,7 +18,7 @@ inline constexpr double prepass = 11000;          ///< Planning it.
 
 // For each row and key column.
 inline constexpr double fetch_key = 0.16;
-inline constexpr double cached_keys = 1.5e+06;  ///< With so many, half need fetching.
+inline constexpr double cached_keys = 1500000;  ///< With so many, half need fetching.
 inline constexpr double scan_number = 0.13;
 inline constexpr double scan_text = 3.3;
 inline constexpr double pack_number = 0.37;
@@ -57,9 +57,8 @@ inline constexpr double insert_run = 7.3;   ///< A repeat among neighbours.
 inline constexpr double find_repeat = 1.3;  ///< Beyond a probe's, for a row that is not inserted.
 inline constexpr double inserts_per_key = 2.6;  ///< Where keys repeat.
 inline constexpr double bitmap_insert = 0.3;
-inline constexpr double bitmap_access = 0.91;  ///< As a multiple of a probe's.
-inline constexpr double bitmap_wait =
-    0.46;  ///< For the last write, where that was to the same word.
+inline constexpr double bitmap_access = 0.91;   ///< As a multiple of a probe's.
+inline constexpr double bitmap_wait = 0.46;     ///< For the last write to the same word.
 inline constexpr double crowded_bitmap = 5400;  ///< In so many bytes, half the writes wait.
 inline constexpr double renumber = 0.59;
 inline constexpr double renumber_access = 2.7;
@@ -72,8 +71,7 @@ inline constexpr double merge_key = 5;
 /// The chance that all rows are grouped, where repeats seem at their limit; and where none is seen.
 inline constexpr double near_rare_limit = 0.6;
 inline constexpr double unseen_grouping = 0.015;
-inline constexpr double unseen_repeats =
-    0.039;  ///< The chance that keys repeat, if no sample does.
+inline constexpr double unseen_repeats = 0.039;  ///< That any key repeats, where none is seen.
 
 // From matches to results.
 inline constexpr double decide_row = 0.035;  ///< For each left row of a join that makes no pairs.
