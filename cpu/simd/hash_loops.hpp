@@ -81,9 +81,10 @@ struct HashKernels {
     }
   };
 
-  /// Sets the id of each pending row to `visit(bucket, row)`, from `step` buckets after its first
-  /// and for as long as that is `overflowed`. All go one bucket at a time and in order, so no
-  /// branch depends on the data. Leaves pending those that have gone further than any code lies.
+  /// Sets the id of each pending row to `visit(bucket, some codes, its place there, row)`, from
+  /// `step` buckets after its first and for as long as that is `overflowed`. All go one bucket at a
+  /// time and in order, so no branch depends on the data. Leaves pending those that have gone
+  /// further than any code lies.
   template <class Visit>
   RABBET_HOST_DEVICE static void visit_further(const HashView& table, const Codes& codes,
                                                std::uint64_t step, Pending& pending,
@@ -271,11 +272,8 @@ struct HashKernels {
     for (std::size_t i = 0; i < codes.size; ++i) {
       const bool repeat = ids[i] != entries.rows[i];
       repeats += repeat ? 1 : 0;
-      entries.words[0][i] =
-          Placement::of(
-              static_cast<std::uint64_t>(places[i] - reinterpret_cast<const RowId*>(table.buckets)),
-              repeat)
-              .bits;
+      const std::uint64_t offset = address_of(places[i]) - address_of(table.buckets);
+      entries.words[0][i] = Placement::of(offset / sizeof(RowId), repeat).bits;
     }
     return codes.size - repeats;
   }

@@ -150,7 +150,7 @@ class Partitioner {
     if (job.search) job.search->reserve_memory();
     // Marks and lists of leftover rows come later.
     Charge marks(room_.context().working);
-    marks.add(counts_alone(job.spec.kind, build) ? 6 * job.tables[build].rows() : 0);
+    marks.add(counts_alone(job.spec.kind, build) ? 7 * job.tables[build].rows() : 0);
     room_.check_reserve();
     ++record_.tables;
     record_.largest_table_bytes = std::max(record_.largest_table_bytes, meeting.table->bytes());
