@@ -48,14 +48,14 @@ class JoinPricer {
  private:
   double hit_rate() const { return hits_ / std::max(rows_of(probe_), 1.0); }
 
+  bool counts_marks() const { return rows_of(probe_) >= rows_per_counted_key * build_.distinct; }
+
   /// Marking stops once every key is marked, which takes about log(keys) partners of each. The
   /// samples only hint at whether that will happen. A geometric mean of the two outcomes keeps a
   /// wrong guess within a small multiple of the best plan, either way.
   double probed_share() const {
     const bool marks = is_existence(shape_.kind) && side_ == Side::left && !shape_.has_conditions;
-    if (!marks || probe_.clustered || rows_of(probe_) < rows_per_counted_key * build_.distinct ||
-        matching_.pairs <= 0)
-      return 1;
+    if (!marks || probe_.clustered || !counts_marks() || matching_.pairs <= 0) return 1;
     const double needed = (std::log(build_.distinct + 1) + 1) * rows_of(build_) / matching_.pairs;
     const double chance = rate::every_key_marked * matching_.rows.left / rows_of(build_);
     return std::pow(std::min(needed, 1.0), chance);
@@ -139,9 +139,7 @@ class JoinPricer {
                          probed_share() * hits_ *
                              (rate::mark + rate::mark_access * reach(build_.distinct)) +
                          matching_.rows[side_] / rows_per_key(build_) *
-                             (rows_of(probe_) >= rows_per_counted_key * build_.distinct
-                                  ? rate::first_counted_mark
-                                  : rate::first_mark)) +
+                             (counts_marks() ? rate::first_counted_mark : rate::first_mark)) +
            model_.step(spread * repeat_chance(build_), rows / 4, 2 * rows);
   }
 
